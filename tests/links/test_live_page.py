@@ -1,75 +1,35 @@
 """The live link's page, with a second Chromium as the person."""
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from pilothouse.browser.launch.executable import find_browser
 from pilothouse.protocol import orders
+from tests.harness.hub import OPEN
+from tests.harness.operator import operating
+from tests.harness.phone import PHONE, pair_page, tap
 from tests.harness.viewer import link_of
-from tests.harness.waiting import PATIENCE
+from tests.links.link_page import ROWS, click_row, give_back, middle_of, press, spot, take, tap_row
 
-PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
-# Rows of 50 pixels, so that a test knows where each control is.
-ROWS = "<style>body{margin:0;height:3000px}body>*{display:block;height:50px;width:400px;"
-ROWS += "box-sizing:border-box;margin:0;border:0}</style>"
-
-expect.set_options(timeout=PATIENCE * 1000)
-
-
-@pytest.fixture(scope="module")
-async def browser(anyio_backend):
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=find_browser())
-
-
-@pytest.fixture
-async def visit(browser):
-    """Opens a URL as the person. No test passes if the page had an error or broke its CSP."""
-    contexts, errors = [], []
-
-    async def visit(url, **options):
-        contexts.append(context := await browser.new_context(**options))
-        page = await context.new_page()
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda line: "Policy" in line.text and errors.append(line.text))
-        await page.goto(url)
-        return page
-
-    yield visit
-    for context in contexts:
-        await context.close()
-    assert not errors
-
-
-async def press(page, name):
-    await page.get_by_role("button", name=name, exact=True).click()
-
-
-async def take(page):
-    await press(page, "Take the helm")
-    await expect(page.get_by_role("status")).to_have_text("You have the helm")
-    await expect(page.locator("#picture")).to_be_visible()
-
-
-async def give_back(page):
-    await press(page, "Give it back")
-    await expect(page.get_by_role("status")).to_have_text("Agent at the helm")
-
-
-async def spot(page, x, y):
-    """Where a point of the agent's page is on the person's screen."""
-    box = await page.locator("#picture").bounding_box()
-    scale = box["width"] / 1280
-    return box["x"] + x * scale, box["y"] + y * scale
-
-
-async def click_row(page, row):
-    await page.mouse.click(*await spot(page, 100, 50 * row + 25))
+# Taps the same spot as soon as the page has changed, so that no machine is too slow for the test.
+TAP_AGAIN = """(button, [x, y]) => new Promise((resolve) => {
+    const where = { bubbles: true, clientX: x, clientY: y, pointerType: "touch", detail: 1 };
+    new MutationObserver((_, observer) => {
+        if (button.checkVisibility()) return;
+        observer.disconnect();
+        const target = document.elementFromPoint(x, y);
+        for (const type of ["pointerdown", "pointerup", "click"])
+            target.dispatchEvent(new PointerEvent(type, where));
+        resolve(target.id);
+    }).observe(document.body, { subtree: true, attributes: true });
+    button.dispatchEvent(new PointerEvent("pointerdown", where));
+    button.click();
+})"""
 
 
 async def test_a_person_signs_in_and_completes_a_handoff(agent, operator, show, visit, hub):
     show(f"""{ROWS}<input id=user><input id=word type=password>
-        <select id=plan><option>Free<option disabled>Gone<option>Pro</select>
+        <select id=plan><option>Free<optgroup label=Old><option disabled>Pro</optgroup>
+        <optgroup label=New><option>Pro</optgroup></select>
         <textarea id=note></textarea>""")
     link = link_of(operator, agent.session)
     page = await visit(link, permissions=["clipboard-read", "clipboard-write"])
@@ -89,7 +49,8 @@ async def test_a_person_signs_in_and_completes_a_handoff(agent, operator, show, 
     await page.keyboard.press("Tab")
     await page.keyboard.type("correct-horse")
     await click_row(page, 2)
-    await page.get_by_role("option", name="Pro").click()
+    await expect(page.get_by_role("listbox")).to_have_text("FreeOldProNewPro")
+    await page.get_by_role("group", name="New").get_by_role("option").click()
     await expect(page.get_by_role("listbox")).to_be_hidden()
     await click_row(page, 3)
     await page.evaluate("navigator.clipboard.writeText('two\\nlines')")
@@ -129,7 +90,8 @@ async def test_dialogs_popups_and_framed_selects(agent, operator, show, site, vi
     await take(page)
     await click_row(page, 0)
     await expect(page.get_by_role("alertdialog")).to_contain_text("Your <name>?")
-    await page.get_by_label("Your answer").fill("Ada")
+    await page.keyboard.type("Ada")  # in place of the default
+    await expect(page.get_by_role("button", name="OK")).to_be_enabled()
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("alertdialog")).to_be_hidden()
     await click_row(page, 1)
@@ -205,10 +167,15 @@ async def test_a_framed_link_can_fail_a_handoff(agent, operator, show, other_sit
     show("Hello")
     link = link_of(operator, agent.session)
     host = other_site.page(f'<iframe src="{link}" width=900 height=600></iframe>')
-    page = await visit(host.replace(other_site.origin, other_site.cross_site))
+    page = await visit("about:blank")
+    await page.add_init_script("Object.defineProperty(window, 'sessionStorage', {get() {throw 0}})")
+    await page.goto(host.replace(other_site.origin, other_site.cross_site))
     frame = page.frame_locator("iframe")
     handoff = agent.begin("handoff", "Pay")
     await take(frame)
+    async with page.expect_event("framenavigated"):
+        await page.frames[1].evaluate("location.reload()")
+    await expect(frame.get_by_role("status")).to_have_text("You have the helm")
     await press(frame, "I can't do this")
     await frame.get_by_label("Reason").fill("No card")
     await press(frame, "Send")
@@ -218,7 +185,7 @@ async def test_a_framed_link_can_fail_a_handoff(agent, operator, show, other_sit
 
 async def test_the_view_only_page_is_covered_and_ends(agent, operator, show, visit):
     url = show("<body style='background:rgb(0 128 0)'>")
-    page = await visit(link_of(operator, agent.session, "view"))
+    page = await visit(link_of(operator, agent.session, "view") + "/")
     picture = page.locator("#picture")
     await expect(picture).to_be_visible()
     colour = await picture.evaluate("c => [...c.getContext('2d').getImageData(9, 9, 1, 1).data]")
@@ -231,5 +198,137 @@ async def test_the_view_only_page_is_covered_and_ends(agent, operator, show, vis
     await expect(picture).to_be_visible()
     agent("close")
     await expect(page.get_by_role("heading")).to_have_text("This session has ended")
+    await expect(page.get_by_role("link")).to_be_hidden()  # only a paired phone has a way back
     assert (await page.reload()).status == 404
     await expect(page.get_by_role("heading")).to_have_text("This link does not work")
+
+
+async def test_no_tap_lands_on_what_has_taken_a_buttons_place(agent, operator, show, visit, hub):
+    show(f"""{ROWS}<button onclick="said = confirm('Sure?')"></button>
+        <script>clicks = 0; onclick = () => clicks++</script>""")
+    page = await visit(link_of(operator, agent.session), **PHONE)
+    handoff = agent.begin("handoff", "Sign in")
+    await expect(page.locator("#handoff")).to_be_visible()
+
+    async def double_tap(id):
+        return await page.locator(id).evaluate(TAP_AGAIN, await middle_of(page.locator(id)))
+
+    assert await double_tap("#take") == "give"
+    await press(page, "Zoom")  # so that the picture is behind every card
+    await expect(page.locator("#picture")).to_be_visible()
+    await tap_row(page, 0)
+    await expect(page.get_by_role("alertdialog")).to_be_visible()
+    assert await double_tap("#accept") == "picture"
+    # A press that began before the layout changed decides nothing, however long it lasts.
+    await page.mouse.move(*await middle_of(done := page.locator("#done")))
+    await page.mouse.down()
+    await page.set_viewport_size({"width": 394, "height": 780})
+    await expect(done).to_be_disabled()
+    await expect(done).to_be_enabled()
+    await page.mouse.up()
+
+    assert await double_tap("#give") == "take"
+    await expect(page.locator("#take")).to_be_enabled()
+    assert operator.request() and not handoff.done()
+    rows = [row["summary"] for row in hub.journal("--session", agent.session)]
+    assert sorted(row for row in rows if "through the live link" in row) == [
+        "Gave the helm back through the live link, and left the hand-off open",
+        "Took the helm through the live link",
+    ]
+    await take(page)
+    await press(page, "I'm done")
+    assert "left without finishing the hand-off" in handoff.result().ok()["text"]
+    assert agent.value("[said, clicks]") == [True, 1]
+
+
+async def test_a_phones_bar_and_zoom_follow_the_page(agent, operator, show, site, visit):
+    popup = site.page("""<input autofocus style='margin:600px 0 0 900px'
+        onkeydown='event.key == `Enter` && window.close()'>""")
+    show(f"""{ROWS}<input id=word type=password oninput="value.length > 5 && first.focus()">
+        <input id=first><input id=last><button onclick="window.open('{popup}')"></button>""")
+    page = await visit(link_of(operator, agent.session), **PHONE)
+    typing, picture = page.get_by_label("Type into the page"), page.locator("#picture")
+    await take(page)
+    await tap_row(page, 0)
+    await expect(typing).to_have_attribute("type", "password")
+    await page.keyboard.type("secre")
+    assert await typing.input_value() == ""
+    await page.keyboard.type("t")
+    await expect(typing).to_have_attribute("type", "text")
+    assert await typing.input_value() == ""
+    # Nor is other text shown, since the page may have moved on to a password field meanwhile.
+    await page.keyboard.type("Ada")
+    await expect(page.locator("#dots")).to_have_text("•••")
+    await expect(typing).to_have_css("color", "rgba(0, 0, 0, 0)")
+    for row in (1, 2):  # the same field, and the next of the same width
+        await typing.blur()
+        assert await typing.input_value() == ""
+        await tap_row(page, row)
+        await expect(typing).to_be_focused()
+    await tap_row(page, 3)
+    await page.wait_for_function("() => document.getElementById('viewport').scrollLeft > 500")
+    await tap(page, "Enter")
+    await expect(page.get_by_role("tablist")).to_be_hidden()
+    await expect(picture).to_be_in_viewport(ratio=0.99)
+    await give_back(page)
+    assert agent.value("[word.value.length, first.value.length]") == [6, 3]
+
+
+async def test_keys_reach_the_page_and_the_buttons(agent, operator, show, visit):
+    show(f"{ROWS}<input id=word autofocus>")
+    page = await visit(link_of(operator, agent.session))
+    handoff = agent.begin("handoff", "Pay")
+    await expect(decline := page.locator("#decline")).to_be_visible()
+    await take(page)
+    await page.locator("#address").click()
+    await page.keyboard.type("abx")
+    await page.locator("#instruction").click()
+    await page.keyboard.press("Backspace")
+    await press(page, "I can't do this")
+    await page.keyboard.press("Escape")
+    await page.keyboard.type(" c")
+    await page.keyboard.press("F6")
+    await expect(decline).to_be_focused()
+    await page.keyboard.press("F6")
+    await page.keyboard.type("d")
+    await press(page, "Release word")
+    await page.keyboard.press("F6")
+    for reason in ("No card", "No time"):
+        await expect(decline).to_be_enabled()
+        await page.keyboard.press("Enter")
+        await page.keyboard.type(reason)
+        await expect(page.locator("#send-reason")).to_be_enabled()
+        await page.keyboard.press("Enter")
+        handoff.result().failed("policy-blocked", f"Reason: {reason}")
+        await expect(decline).to_be_hidden()
+        if reason == "No card":
+            handoff = agent.begin("handoff", "Pay")
+            await expect(decline).to_be_visible()
+            await decline.focus()
+    assert agent.value("word.value") == "ab cd"
+
+
+async def test_a_paired_phone_sees_all_of_a_handoff_and_can_go_back(new_hub, site, visit):
+    new_hub.configure(OPEN)
+    agent = new_hub.agent()
+    agent("open", site.page("Hello"))
+    page = await visit("about:blank", **PHONE)
+    back = page.get_by_role("link", name="Back to requests")
+    with operating(new_hub.home) as operator:
+        phone_page = await pair_page(page, operator)
+        agent.begin("handoff", ("Sign in as the manager, and confirm the code. " * 5)[:230])
+        await page.goto(f"{phone_page}#{operator.request().id}")
+        await tap(page, "Open its page")
+        await expect(back).to_be_visible()
+        assert await back.evaluate("link => link.href") == phone_page
+        await take(page)
+        await expect(back).to_be_hidden()
+        for width, height in ((390, 844), (844, 390)):
+            await page.set_viewport_size({"width": width, "height": height})
+            await press(page, "I can't do this")
+            for id in ("instruction", "done", "reason", "go-on", "send-reason"):
+                await expect(page.locator(f"#{id}")).to_be_in_viewport(ratio=0.99)
+            await press(page, "Go back")
+        operator.send(orders.RevokeDevice(device=operator.latest["devices"].devices[0].id))
+        await expect(page.get_by_role("heading")).to_have_text("This session has ended")
+        await expect(back).to_be_visible()

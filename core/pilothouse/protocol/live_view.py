@@ -46,6 +46,7 @@ class TextBlock(Model):
 class Option(Model):
     label: str
     enabled: bool = True
+    group: str = ""  # the label of its optgroup
 
 
 class Menu(Box):
@@ -66,6 +67,7 @@ class TextLayer(Model):
 class Keyboard(Model):
     """Tells an on-screen keyboard about the field that it types into."""
 
+    field: str = Field(max_length=40)  # tells it from other fields, wherever it moves
     private: bool
     mode: str = Field(max_length=20)  # as in HTML's inputmode
 

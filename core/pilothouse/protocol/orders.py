@@ -60,11 +60,15 @@ class TakeHelm(BaseOrder):
 
 
 class ReturnHelm(BaseOrder):
-    """Gives the helm back, and ends any hand-off: as done, or as failed if there is a reason."""
+    """Gives the helm back, and ends any hand-off: as done, or as failed if there is a reason.
+
+    With `leave_handoff_open` and no reason, the hand-off goes on waiting for a person.
+    """
 
     order: Literal["return-helm"] = "return-helm"
     session: str
     failure_reason: str | None = None
+    leave_handoff_open: bool = False
     note: NoteText = ""
 
 

@@ -56,6 +56,15 @@ class TypedField(Model):
 CodeWarning = Literal["removable", "lasting"]  # whether a reload gets rid of the code
 
 
+class ChooserInfo(Model):
+    """Describes a file chooser that the person at the helm has opened."""
+
+    id: str
+    multiple: bool
+    accept: str = ""  # the input's attribute
+    folder: bool = False  # the input asks for a whole folder
+
+
 class TakeOverInfo(Model):
     """Describes a take-over that is under way."""
 
@@ -63,6 +72,7 @@ class TakeOverInfo(Model):
     keys_waiting: int = 0  # for a page that has stalled
     loss: str | None = None  # what input did not reach the page, and why
     code: CodeWarning | None = None  # an agent's code has run in the active tab's document
+    chooser: ChooserInfo | None = None  # in the active tab
 
 
 class NoteInfo(Model):

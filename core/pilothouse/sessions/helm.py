@@ -1,6 +1,7 @@
 """Tracks who controls each session: a person at its helm, a task, or a pause."""
 
 from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 import anyio
 
@@ -34,6 +35,8 @@ class Helm:
         self.consoles: set[str] = set()
         self.pauses = pauses
         self.running_tasks: dict[Session, str] = {}  # each session's task id, unless it is paused
+        # Each session's last holder, if they lost the helm by staying away.
+        self.lapsed = WeakKeyDictionary[Session, str | None]()
         self._requests = requests
         self._journal = journal
         self._changes = changes
@@ -102,6 +105,7 @@ class Helm:
         self._journal.add("helm", session.agent, session.name, summary, "taken", by=by)
         is_new = not session.helm
         session.helm = holder
+        self.lapsed.pop(session, None)
         session.changed()
         if not await self._changes.wait_until(lambda: not session.steps, STEP_GRACE_SECONDS):
             who = "A viewer of the live link" if through_link(holder) else "The operator"
@@ -123,11 +127,17 @@ class Helm:
                     await self.give_back(session, None)
 
     async def give_back(
-        self, session: Session, by: str | None, failure_reason: str | None = None
+        self,
+        session: Session,
+        by: str | None,
+        failure_reason: str | None = None,
+        *,
+        leave_open: bool = False,
     ) -> str | None:
         """Ends a take-over once its last input has arrived. Returns what was lost, if any.
 
-        Without `by`, the holder is gone, and a hand-off stays open: nobody said that it was done.
+        A hand-off fails if there is a reason, and else is done. It stays open with `leave_open`, or
+        without `by`: the holder is then gone, and nobody said that it was done.
         """
         take_over = session.take_over
         if not take_over or take_over.ending:
@@ -141,14 +151,21 @@ class Helm:
             await session.secrets.save()
         loss = take_over.input.loss if take_over.input.loss != earlier else None
         if session.take_over is take_over:
-            self._return_to_agent(session, by, failure_reason, loss)
+            ending: RequestState = "pending" if leave_open or not by else "done"
+            ending = ending if failure_reason is None else "failed"
+            self._return_to_agent(session, by, ending, failure_reason or "", loss)
         return loss
 
     def _return_to_agent(
-        self, session: Session, by: str | None, failure_reason: str | None, loss: str | None
+        self, session: Session, by: str | None, ending: RequestState, reason: str, loss: str | None
     ) -> None:
-        """Clears the helm, tells the agent where the page is, and settles any hand-off."""
+        """Clears the helm, tells the agent where the page is, and gives a hand-off its `ending`."""
         linked = through_link(session.helm)
+        waiting = self._requests.of_session(session.name)
+        handoffs = [request for request in waiting if request.info.kind == "handoff"]
+        left_open = bool(handoffs) and ending == "pending"
+        if not by:
+            self.lapsed[session] = session.helm
         session.helm = None
         session.refs.invalidate()
         session.changed()
@@ -156,17 +173,18 @@ class Helm:
         where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
         where += f" Of their last input, {loss}" if loss else ""
         who = "A viewer of the live link" if linked else "A person"
-        session.notify(f"{who} acted in this session, so its refs are void. {where}", REFRESH_REFS)
+        # In the past tense, since the agent may read it only once the hand-off has ended.
+        unfinished = " They left without finishing the hand-off." if left_open else ""
+        notice = f"{who} acted in this session, so its refs are void.{unfinished} {where}"
+        session.notify(notice, REFRESH_REFS)
         summary = "Gave the helm back through the live link" if linked else "Gave the helm back"
         if not by:
             summary = f"The helm returned: its {'link viewer' if linked else 'console'} went away"
+        elif left_open:
+            summary += ", and left the hand-off open"
         detail = session.redactor.text(where)
         self._journal.add(
             "helm", session.agent, session.name, summary, "returned", detail=detail, by=by
         )
-        for request in self._requests.of_session(session.name):
-            if by and request.info.kind == "handoff":
-                state: RequestState = "done" if failure_reason is None else "failed"
-                self._requests.settle(
-                    request, state, failure_reason or "", by, "link" if linked else "operator"
-                )
+        for request in [] if left_open else handoffs:
+            self._requests.settle(request, ending, reason, by, "link" if linked else "operator")

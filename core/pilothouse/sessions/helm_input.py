@@ -8,7 +8,7 @@ from pilothouse.browser.errors import as_failure
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import orders
-from pilothouse.sessions.helm import Helm, HelmRefused
+from pilothouse.sessions.helm import Helm, HelmRefused, through_link
 from pilothouse.sessions.session import Session
 from pilothouse.sessions.tab_views import TabViews
 from pilothouse.sessions.take_over import TakeOver
@@ -58,12 +58,13 @@ class HelmInput:
             with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):
                 await self._helm.take(session, self._holder, self._by)
             return
-        take_over = session.take_over
-        if session.helm != self._holder or not take_over or take_over.ending:
-            raise ValueError(f"You do not have the helm of {session.name}.")
+        take_over = self.require_helm(session)
         match order:
             case orders.ReturnHelm():
-                if loss := await self._helm.give_back(session, self._by, order.failure_reason):
+                loss = await self._helm.give_back(
+                    session, self._by, order.failure_reason, leave_open=order.leave_handoff_open
+                )
+                if loss:
                     raise ValueError(f"The helm is given back, but {loss}")
             case orders.ReleaseField():
                 take_over.release(order.field, order.released)
@@ -74,8 +75,17 @@ class HelmInput:
                     take_over.input.discard("the page does not answer")
             case _:
                 tab = session.require_tab()
+                if through_link(self._holder):  # a console cannot answer a chooser
+                    take_over.chooser.catch_in(tab)
                 await _act(take_over, tab, order)
                 self._tab_views.of(tab).text.refresh_text()
+
+    def require_helm(self, session: Session) -> TakeOver:
+        """Returns this person's take-over of the session, or raises `ValueError`."""
+        take_over = session.take_over
+        if session.helm != self._holder or not take_over or take_over.ending:
+            raise ValueError(f"You do not have the helm of {session.name}.")
+        return take_over
 
 
 async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:

@@ -8,11 +8,12 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 import anyio
-from playwright.async_api import Error
+from playwright.async_api import Error, FilePayload
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.text import shorten
 from pilothouse.browser.agent_code import keeps_code_after_reload, reload_clean, tabs_with_code
+from pilothouse.browser.live.helm_chooser import HelmChooser
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.live.input_queue import InputQueue
 from pilothouse.browser.session_browser import SessionBrowser
@@ -27,13 +28,14 @@ _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 
 class TakeOver:
-    """Holds a person's queued input, the fields that they typed in, and their code warnings."""
+    """Holds a person's queued input, typed-in fields, file chooser and code warnings."""
 
     def __init__(
         self, browser: SessionBrowser, secrets_: SessionSecrets, on_change: Callable[[], None]
     ) -> None:
         self.id = secrets.token_hex(4)
         self.input = InputQueue(self.id, self.note_entry, on_change)
+        self.chooser = HelmChooser(browser, on_change)
         self.ending = False  # the helm is being given back
         self._browser = browser
         self._secrets = secrets_
@@ -50,6 +52,7 @@ class TakeOver:
             keys_waiting=self.input.keys_waiting,
             loss=self.input.loss,
             code=self._code_warning,
+            chooser=self.chooser.info,
         )
 
     async def begin(self) -> None:
@@ -61,6 +64,7 @@ class TakeOver:
 
     async def end(self) -> None:
         """Hides the person's pages and downloads, and resumes the agent's code."""
+        await _in_browser([self.chooser.finish_giving()])
         earlier = self._browser.persons_downloads
         self._browser.persons_downloads = [
             each
@@ -74,6 +78,7 @@ class TakeOver:
     def change_holder(self) -> None:
         """Drops what the last holder had queued or chosen. What they typed stays private."""
         self.input.discard("the helm was lost")
+        self.chooser.stop()
         self._fields.clear()
         self._accepted.clear()
 
@@ -111,6 +116,12 @@ class TakeOver:
             self.note_entry(
                 FieldEntry(field="address", part=code, label="Codes in the address", value=code)
             )
+
+    async def give_files(self, chooser: str, files: list[FilePayload]) -> None:
+        """Answers the file chooser. The files are masked, since the page may send them later."""
+        for each in files:
+            self._secrets.private.protect_file(each["buffer"])
+        await self.chooser.give(chooser, files)
 
     def release(self, id: str, released: bool) -> None:
         """Marks a field for the agent to read, or not, once the helm is given back."""

@@ -4,17 +4,19 @@ import hashlib
 import secrets
 from collections import Counter
 from contextlib import suppress
+from urllib.parse import quote
 
 import anyio
 import anyio.lowlevel
 from anyio.streams.memory import MemoryObjectReceiveStream
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
+from pilothouse.features.links.file_transfer import FileTransfer
 from pilothouse.features.links.page_files import PageFiles
 from pilothouse.features.links.registry import Link, LinkKind, Links
 from pilothouse.features.links.viewer_stream import ViewerStream
@@ -23,10 +25,12 @@ from pilothouse.protocol import orders
 from pilothouse.protocol.state import Model
 from pilothouse.sessions.helm import LINK_HOLDER
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, problem_with
+from pilothouse.sessions.session import Session
 
 MAX_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
 _WAITING_ORDERS = 256
+_CHOOSING_SECONDS = 120
 
 
 class LiveLinkRoutes:
@@ -43,6 +47,10 @@ class LiveLinkRoutes:
         if self._links.resolve(request.path_params["token"], kind):
             return self.files.response("live.html")
         return self.files.response("ended.html", 404)
+
+    async def without_slash(self, request: Request) -> Response:
+        """Redirects a link that has gained a slash, under which the page finds no assets."""
+        return RedirectResponse(f"../{quote(request.path_params['token'], safe='')}")
 
     async def socket(self, kind: LinkKind, socket: WebSocket) -> None:
         """Serves one viewer. If they leave at the helm, it is kept for them for a grace period."""
@@ -65,13 +73,18 @@ class LiveLinkRoutes:
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
-                may_return = self._links.resolve(token, kind)
-                grace = core.config.settings.policy.helm_grace_seconds if may_return else 0
+                grace = self._grace_seconds(session) if self._links.resolve(token, kind) else 0
                 spawn(
                     core.helm.release_after_grace(
                         holder, lambda: self._holders[holder], grace, [session]
                     )
                 )
+
+    def _grace_seconds(self, session: Session) -> float:
+        grace = self._core.config.settings.policy.helm_grace_seconds
+        # A phone may drop the connection while its own file chooser is in front.
+        is_choosing = session.take_over and session.take_over.chooser.info
+        return max(grace, _CHOOSING_SECONDS) if is_choosing else grace
 
 
 class _ViewerSocket:
@@ -85,9 +98,10 @@ class _ViewerSocket:
         self._holder = holder
         self._view_only = link.kind == "view"
         self._admission = LinkAdmission(core, link, holder)
+        self._files = FileTransfer()
         self._stream = ViewerStream(
             core,
-            link.session,
+            link,
             None if self._view_only else holder,
             self._admission,
             self._send,
@@ -164,12 +178,16 @@ class _ViewerSocket:
                 problem = "Someone else has the helm."
         self._stream.recheck_focus()
         await self._stream.send_state()
-        await self._send(messages.Done(problem=problem))
+        await self._send(messages.Done(order=order.order, problem=problem))
 
     async def _apply(self, order: messages.ViewerOrder) -> None:
         if isinstance(order, orders.Travel):
             # The navigation may be slow, or ask first in a dialog, which must be answerable.
             spawn(self._navigate(order))
+        elif isinstance(order, messages.OfferFiles | messages.FilePart):
+            await self._files.handle(self._helm_input.require_helm(self._session), order)
+        elif isinstance(order, messages.CancelChooser):
+            self._helm_input.require_helm(self._session).chooser.cancel(order.chooser)
         elif not isinstance(order, messages.Decline):
             await self._helm_input.handle(self._session, order)
         else:

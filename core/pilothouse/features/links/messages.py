@@ -1,20 +1,22 @@
 """Defines the JSON messages between the live link's page and the hub.
 
 The page can give the orders named here and no others. It cannot go to an address of its choice, and
-no order names a request.
+no order names a request, or a file on the hub's machine.
 """
 
 import json
 import sys
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Base64Bytes, Field, TypeAdapter
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo, TakeOverInfo
 
 MAX_MESSAGE_LENGTH = 1024 * 1024
+MAX_FILES = 50  # in one choice
+MAX_FILE_MEGABYTES = 20  # of them all
 
 
 class SetVisible(Model):
@@ -40,6 +42,39 @@ class Decline(Model):
     reason: str = Field(max_length=2000)
 
 
+class OfferedFile(Model):
+    """Describes a file on the viewer's device."""
+
+    name: str
+    type: str = Field(max_length=255)
+    size: int = Field(ge=0)
+
+
+class OfferFiles(Model):
+    """Begins to answer the page's file chooser. The files' bytes follow, one after the other."""
+
+    order: Literal["offer-files"]
+    session: str
+    chooser: str
+    files: list[OfferedFile]
+
+
+class FilePart(Model):
+    """Carries the next bytes of the offered files."""
+
+    order: Literal["file-part"]
+    session: str
+    data: Base64Bytes = Field(repr=False)
+
+
+class CancelChooser(Model):
+    """Closes the page's file chooser with no files."""
+
+    order: Literal["cancel-chooser"]
+    session: str
+    chooser: str
+
+
 ViewerOrder = (
     orders.TakeHelm
     | orders.ReturnHelm
@@ -50,6 +85,9 @@ ViewerOrder = (
     | orders.ReleaseField
     | orders.AnswerCodeWarning
     | Decline
+    | OfferFiles
+    | FilePart
+    | CancelChooser
 )
 _ORDER = TypeAdapter[ViewerOrder | SetVisible | FrameAck](
     Annotated[ViewerOrder | SetVisible | FrameAck, Field(discriminator="order")]
@@ -77,6 +115,8 @@ class ViewerState(Model):
     agent: str
     view_only: bool
     helm: Literal["agent", "you", "other"]
+    helm_lapsed: bool  # this viewer had it last, and stayed away for longer than the grace time
+    from_phone_page: bool  # the link is a paired device's
     admission_code: str | None  # while the operator is being asked to admit this viewer
     withheld: bool  # the page shows something typed in private, or a site that a rule denies
     handoffs: list[str]
@@ -84,6 +124,14 @@ class ViewerState(Model):
     focus: Focus | None
     take_over: TakeOverInfo | None  # this viewer's own
     command_key: str = "Meta" if sys.platform == "darwin" else "Control"
+    max_file_megabytes: int = MAX_FILE_MEGABYTES
+
+
+class ViewerTimeLimit(Model):
+    """Says when a managed session ends, in a way that does not depend on the viewer's clock."""
+
+    event: Literal["limit"] = "limit"
+    seconds_left: float
 
 
 class ViewerFrame(Model):
@@ -99,6 +147,7 @@ class Done(Model):
     """Answers one order. `SetVisible` and `FrameAck` get no answer."""
 
     event: Literal["done"] = "done"
+    order: str | None = None  # its name, unless it could not be read
     problem: str | None = None
 
 

@@ -1,5 +1,6 @@
 """Sends one link viewer what they may see, which is nothing while someone else has the helm."""
 
+import time
 from collections.abc import Awaitable, Callable
 
 import anyio
@@ -14,16 +15,22 @@ from pilothouse.browser.live.secret_check import shows_private
 from pilothouse.browser.tab import Tab
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
+from pilothouse.features.links.registry import CONSOLE, Link
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo
 from pilothouse.sessions.requests import OperatorRequest
-from pilothouse.sessions.session import Authorization, Session, Viewer
+from pilothouse.sessions.session import Authorization, Viewer
 from pilothouse.sessions.tab_views import tab_info
 
 _BURST_SECONDS = 0.03
 _SECRET_CHECK_SECONDS = 0.3
 _FOCUS_SECONDS = 1.0
+
+
+def _place_of(tab: Tab | None) -> tuple[Tab, int, str] | None:
+    """Identifies the page in a tab. Its address may change before its document is counted."""
+    return (tab, tab.document, tab.page.url) if tab else None
 
 
 class ViewerStream:
@@ -35,13 +42,14 @@ class ViewerStream:
     def __init__(
         self,
         core: Core,
-        session: Session,
+        link: Link,
         holder: str | None,
         admission: LinkAdmission,
         send: Callable[[Model], Awaitable[None]],
     ) -> None:
         self._core = core
-        self._session = session
+        self._session = link.session
+        self._from_phone_page = link.owner not in (None, CONSOLE)
         self._holder = holder
         self._admission = admission
         self._send = send
@@ -49,6 +57,7 @@ class ViewerStream:
         self._awaiting_ack = False
         self._withheld = False
         self._focus: Focus | None = None
+        self._focus_place: object = None  # where it was read, as `_place_of` says
         self._sent: messages.ViewerState | None = None
         self._acknowledged = ChangeSignal()
         self._focus_stale = ChangeSignal()
@@ -80,6 +89,10 @@ class ViewerStream:
         self._focus_stale.notify()
 
     async def run(self) -> None:
+        await self.send_state()
+        for feature in self._core.features:
+            if expires_at := feature.describe_session(self._session).get("expires_at"):
+                await self._send(messages.ViewerTimeLimit(seconds_left=expires_at - time.time()))
         async with anyio.create_task_group() as group:
             group.start_soon(self._send_updates)
             await self._core.tab_views.follow(lambda: {self._subject()}, self._stream)
@@ -88,16 +101,19 @@ class ViewerStream:
         """Sends the viewer's state, if it has changed since it was last sent."""
         session = self._session
         tabs = session.browser.tabs if session.browser and not self.excluded else []
+        knows_focus = self.at_helm and self._focus_place == _place_of(session.tab)
         state = messages.ViewerState(
             session=session.name,
             agent=session.agent,
             view_only=self._holder is None,
             helm="you" if self.at_helm else "other" if self.excluded else "agent",
+            helm_lapsed=self._core.helm.lapsed.get(session, "") == self._holder,
+            from_phone_page=self._from_phone_page,
             admission_code=self._admission.code if self._admission.pending else None,
             withheld=(self._withheld or self._denied(session.tab)) and not session.helm_taken,
             handoffs=[request.info.body for request in self.handoffs],
             tabs=[self._describe(tab) for tab in tabs],
-            focus=self._focus if self.at_helm else None,
+            focus=self._focus if knows_focus else None,
             take_over=session.take_over.info if self.at_helm and session.take_over else None,
         )
         if state != self._sent:
@@ -195,8 +211,9 @@ class ViewerStream:
 
     async def _track_focus(self, tab: Tab) -> None:
         while True:
-            seen = self._focus_stale.revision
+            seen, place = self._focus_stale.revision, _place_of(tab)
             self._focus = None if tab.dialog else await describe_focus(tab.page)
+            self._focus_place = place
             await self.send_state()
             with anyio.move_on_after(_FOCUS_SECONDS):  # a page moves the focus too
                 await self._focus_stale.wait_past(seen)

@@ -22,6 +22,8 @@ def _routes(core: Core) -> list[BaseRoute]:
         Route("/assets/{name}", live.files.asset),
         Route("/live/{token}", partial(live.page, "live")),
         Route("/view/{token}", partial(live.page, "view")),
+        Route("/live/{token}/", live.without_slash),
+        Route("/view/{token}/", live.without_slash),
         WebSocketRoute("/live/{token}", partial(live.socket, "live")),
         WebSocketRoute("/view/{token}", partial(live.socket, "view")),
         *(route for feature in core.features for route in feature.web_routes()),

@@ -5,6 +5,8 @@ import { toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
 import { isForSecrets, TEXT_TYPES } from "./typing.js";
 
+const KEY = Symbol.for("pilothouse.focusKey");
+
 function keyboardFor(element) {
   const field = ["input", "textarea"].includes(element.localName) && TEXT_TYPES.has(element.type);
   if (!field) return element.isContentEditable ? { private: false, mode: "text" } : null;
@@ -15,5 +17,7 @@ function keyboardFor(element) {
 }
 
 export function describeFocus(element) {
-  return toJson({ keyboard: keyboardFor(element), menu: openMenu() });
+  const keyboard = keyboardFor(element);
+  if (keyboard) keyboard.field = element[KEY] ??= `${Math.random()}`;
+  return toJson({ keyboard, menu: openMenu() });
 }

@@ -21,7 +21,11 @@ export function openMenu() {
   const select = focusedElement();
   if (!select?.[MENU]) return null;
   const { x, y, width, height } = select.getBoundingClientRect();
-  const options = listedOptions(select).map((option) => ({ label: option.label, enabled: isEnabled(option) }));
+  const options = listedOptions(select).map((option) => ({
+    label: option.label,
+    enabled: isEnabled(option),
+    group: option.closest("optgroup")?.label ?? "",
+  }));
   const highlighted = Math.max(listedOptions(select).indexOf(select[MENU].option), 0);
   return { x, y, width, height, options, highlighted };
 }

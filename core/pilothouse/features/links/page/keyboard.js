@@ -1,6 +1,9 @@
 // Sends the person's keys to the page. Typing goes through a real field, since input methods and
 // phones give text and not keys. Each change of that field is sent as the backspaces and characters
 // that lead to it.
+//
+// The field never shows its text. The page can move its focus to a password field at any moment,
+// and this side hears of that only after the next keys have been typed.
 
 const NAMED_KEYS = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
 const LONGEST_PASTE = 100_000;
@@ -12,6 +15,7 @@ export const touchScreen = matchMedia("(pointer: coarse)");
 export class Keyboard {
   commandKey = "Control"; // of the remote browser
   #field = document.getElementById("typing");
+  #dots = document.getElementById("dots");
   #sent = [];
   #helm;
 
@@ -19,18 +23,24 @@ export class Keyboard {
     this.#helm = helm;
     const on = (type, handler) => this.#field.addEventListener(type, handler);
     on("keydown", (event) => this.#keyDown(event));
+    on("blur", () => this.reset());
     on("paste", (event) => this.#paste(event));
     // A phone composes every word, so there the page is kept up to date meanwhile.
-    on("input", (event) => (!event.isComposing || touchScreen.matches) && this.#sendChanges());
+    on("input", (event) => (!event.isComposing || touchScreen.matches) && this.#sendChanges(event.isComposing));
     on("compositionstart", () => this.#field.classList.add("composing"));
     on("compositionend", () => {
       this.#field.classList.remove("composing");
       this.#sendChanges();
     });
+    addEventListener("keydown", (event) => this.#catchStrayKey(event));
     for (const button of document.querySelectorAll("[data-key]")) {
       button.addEventListener("mousedown", (event) => event.preventDefault());
       button.addEventListener("click", () => this.#press(button.dataset.key));
     }
+  }
+
+  get focused() {
+    return document.activeElement === this.#field;
   }
 
   focus() {
@@ -39,7 +49,7 @@ export class Keyboard {
 
   // Empties the field. Call it when the page's caret moves, since the field's text no longer precedes it.
   reset() {
-    this.#field.value = "";
+    this.#field.value = this.#dots.textContent = "";
     this.#field.classList.remove("composing");
     this.#sent = [];
   }
@@ -47,9 +57,12 @@ export class Keyboard {
   // Adapts the field to the page's. `wanted` describes the page's focused field, and
   // `box` is where it is on this screen.
   matchField(wanted, box) {
-    // As a password, the text is neither shown here nor learnt by the phone's keyboard.
+    // As a password, the text is neither suggested nor learnt by the phone's keyboard.
     const type = wanted?.private && touchScreen.matches ? "password" : "text";
-    if (this.#field.type !== type) this.#field.type = type;
+    if (this.#field.type !== type) {
+      this.reset();
+      this.#field.type = type;
+    }
     this.#field.inputMode = wanted && wanted.mode !== "none" ? wanted.mode : "text";
     // An input method puts its candidates beside the field.
     if (box) Object.assign(this.#field.style, { left: `${box.left}px`, top: `${box.bottom}px` });
@@ -60,14 +73,28 @@ export class Keyboard {
     this.#helm.steer({ kind: "key", key });
   }
 
-  #sendChanges() {
+  #sendChanges(composing = false) {
     const now = split(this.#field.value);
     let kept = 0;
     while (kept < now.length && now[kept] === this.#sent[kept]) kept++;
     const erased = this.#sent.slice(kept).map(() => "Backspace");
     for (const key of [...erased, ...now.slice(kept).join("")]) this.#helm.steer({ kind: "key", key });
     this.#sent = now;
-    if (!touchScreen.matches) this.reset();
+    this.#dots.textContent = "•".repeat(now.length);
+    // The text is kept only so that a phone's keyboard can correct it.
+    if (!touchScreen.matches || (this.#field.type === "password" && !composing)) this.reset();
+  }
+
+  // Takes a key that nothing on this side has a use for, as after a click on the address.
+  #catchStrayKey(event) {
+    const { key, target, ctrlKey, metaKey } = event;
+    if (!this.#helm.takesKeys || event.defaultPrevented || target.localName === "input") return;
+    if (/^(Shift|Control|Alt|Meta)$/.test(key)) return;
+    if ((ctrlKey || metaKey) && key === "c" && !getSelection().isCollapsed) return;
+    if (target !== document.body && /^(Tab|Enter| |Arrow\w+)$/.test(key)) return; // a control's own
+    this.focus(); // the key's text now goes into the field
+    if (key === "F6") event.preventDefault();
+    else this.#keyDown(event);
   }
 
   #keyDown(event) {
@@ -78,6 +105,10 @@ export class Keyboard {
     const latin = command && /^[^ -~]$/.test(event.key) && /^Key(.)$/.exec(event.code);
     const key = latin ? latin[1].toLowerCase() : event.key;
     if (command && /^[-+=0vV]$/.test(key)) return; // this browser's own zoom and paste
+    if (key === "F6") {
+      event.preventDefault();
+      return this.#helm.leavePage();
+    }
     if (key === "Backspace" && this.#field.value) return;
     if (!NAMED_KEYS.test(key) && !(command && key.length === 1)) return;
     event.preventDefault();

@@ -2,15 +2,20 @@
 // does.
 
 import { Connection } from "./connection.js";
+import { FileCard } from "./file-card.js";
 import { Keyboard, touchScreen } from "./keyboard.js";
 import { followMouse } from "./mouse.js";
-import { changed, byId, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
+import { changed, byId, placeMenu, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
+import { guardTaps, holdTaps } from "./tap-guard.js";
+import { TimeLimit } from "./time-limit.js";
 import { Viewport } from "./viewport.js";
 import { followTouch } from "./touch.js";
 
 const COVER_TEXTS = {
   connecting: ["Connecting", ""],
   offline: ["Reconnecting", "The hub cannot be reached just now."],
+  unreachable: ["The hub does not answer", "If it has stopped, this session has ended. If it is the network, this page comes back by itself."],
+  expired: ["This session has ended", "It reached its time limit. You can close this page."],
   ended: ["This session has ended", "The link no longer works. You can close this page."],
   crowded: ["Too many people are watching", "Reload this page once someone has left."],
   other: ["Someone else has the helm", "What they do is private. The page comes back when they are done."],
@@ -22,27 +27,57 @@ const COVER_TEXTS = {
 const NO_STATE = { tabs: [], handoffs: [] };
 let state = NO_STATE;
 let outage = "connecting";
+let fromPhonePage = false;
 
 const helm = {
   get held() {
     return state.helm === "you";
+  },
+  // Whether the person's keys are for the page, and not for a card in front of it.
+  get takesKeys() {
+    return helm.held && !document.querySelector(".card:not([hidden])");
   },
   steer(gesture) {
     if (!helm.held) return;
     if (!state.take_over?.code) connection.steer(gesture);
     else if (gesture.kind !== "wheel" && gesture.action !== "move") toast("That was not sent. Answer the warning first.");
   },
-  giveBack: () => connection.order({ order: "return-helm" }),
+  giveBack: () => returnHelm({ leave_handoff_open: true }),
+  leavePage: () => byId(state.handoffs.length ? "decline" : "give").focus(),
   warn: toast,
-  touched() {
+  touched(event) {
     keyboard.reset();
     if (!helm.held) toast(state.view_only ? "This link is for watching only." : "Take the helm first.");
-    else if (!touchScreen.matches) keyboard.focus();
+    else if (!touchScreen.matches || isOnFocusedField(event)) keyboard.focus();
   },
 };
 
-const viewport = new Viewport();
+function returnHelm(fields) {
+  if (fileCard.sending) toast("Your files are still being sent. Wait for them, or cancel.");
+  else connection.order({ order: "return-helm", ...fields });
+}
+
+function isOnFocusedField(event) {
+  const { box, keyboard: wanted } = state.focus ?? {};
+  const { x, y } = viewport.toPage(event);
+  return wanted && box && x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;
+}
+
+// A phone's keyboard takes up room as it opens, and may leave the field out of sight.
+function keepFocusInSight() {
+  const { box, menu } = state.focus ?? {};
+  if (box && !menu && touchScreen.matches && keyboard.focused) viewport.reveal(box);
+  if (menu) placeMenu(box && viewport.toScreen(box));
+}
+
+// Has the keys go to the page again, once no card needs them.
+function returnKeys() {
+  if (changed("takesKeys", helm.takesKeys) && helm.takesKeys && !touchScreen.matches) keyboard.focus();
+}
+
+const viewport = new Viewport(keepFocusInSight);
 const keyboard = new Keyboard(helm);
+const timeLimit = new TimeLimit();
 const reportVisibility = () => connection.tell({ order: "look", looking: !document.hidden });
 
 const connection = new Connection({
@@ -50,10 +85,12 @@ const connection = new Connection({
   closed(why, unanswered) {
     if (unanswered && helm.held) toast("The connection broke, so your last keys may not have arrived. Check the field.");
     [state, outage] = [NO_STATE, why];
+    if (why === "ended") timeLimit.stop();
     render();
   },
   state(latest) {
     [state, outage] = [latest, null];
+    fromPhonePage = latest.from_phone_page;
     keyboard.commandKey = latest.command_key;
     render();
   },
@@ -67,7 +104,9 @@ const connection = new Connection({
   },
   done: ({ problem }) => problem && toast(problem),
   notice: ({ text }) => toast(text),
+  limit: ({ seconds_left: seconds }) => timeLimit.start(seconds),
 });
+const fileCard = new FileCard(connection, returnKeys);
 
 function status() {
   if (outage) return outage === "ended" ? "Ended" : "Not connected";
@@ -80,7 +119,8 @@ function renderCover(tab) {
   if (hidden) viewport.clear();
   const cover = hidden || (viewport.blank && "waiting");
   byId("cover").hidden = !cover;
-  if (cover) [byId("cover-title").textContent, byId("cover-text").textContent] = COVER_TEXTS[cover];
+  if (cover) [byId("cover-title").textContent, byId("cover-text").textContent] = COVER_TEXTS[cover === "ended" && timeLimit.reached ? "expired" : cover];
+  byId("back-from-cover").hidden = !fromPhonePage || !outage;
 }
 
 function renderHelm() {
@@ -93,32 +133,52 @@ function renderHelm() {
   byId("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);
   byId("admission").hidden = !state.admission_code;
   byId("admission-code").textContent = state.admission_code ?? "";
-  byId("give").textContent = asked ? "I'm done" : "Give it back";
-  for (const each of document.querySelectorAll("#give, #keys, [data-travel]")) each.hidden = !helm.held;
+  byId("give").textContent = asked ? "Finish later" : "Give it back";
+  byId("give").title = asked ? "Give the helm back, and leave the request open" : "";
+  byId("give").classList.toggle("primary", !asked);
+  for (const each of document.querySelectorAll("#give, #done, #keys, [data-travel]")) each.hidden = !helm.held;
+  byId("back").hidden = !fromPhonePage || helm.held || Boolean(outage);
+  byId("lapsed").hidden = !state.helm_lapsed;
   byId("handoff").hidden = !asked;
   byId("instruction").textContent = state.handoffs.join("\n");
   byId("decline").hidden = !mayAct;
   byId("declining").hidden ||= !(asked && mayAct);
+  if (!outage && changed("handoffs", state.handoffs)) {
+    byId("reason").value = "";
+    holdTaps();
+  }
+}
+
+// Starts afresh on another page, where the part that was zoomed in on may be empty.
+function renderPage(tab) {
+  if (!tab) return;
+  if (changed("tab", tab.id)) viewport.clear();
+  if (changed("page", [tab.id, tab.url.split(/[?#]/)[0]])) {
+    viewport.fit();
+    changed("revealed", null);
+  }
 }
 
 function renderFocus(tab) {
   const { box, keyboard: wanted, menu } = state.focus ?? {};
-  if (changed("typing", [helm.held, tab?.id, tab?.url, tab?.dialog, state.take_over?.code])) {
-    keyboard.reset();
-    const free = helm.held && !tab?.dialog && !state.take_over?.code && byId("declining").hidden;
-    if (free && !touchScreen.matches) keyboard.focus();
+  if (changed("typing", [helm.held, tab?.id, tab?.url, tab?.dialog, state.take_over?.code])) keyboard.reset();
+  returnKeys();
+  // A page that does not say where its focus is may still have it in a password field.
+  if (state.focus) {
+    if (changed("field", wanted?.field) && touchScreen.matches) keyboard.reset();
+    keyboard.matchField(wanted, box && viewport.toScreen(box));
+    const field = helm.takesKeys && !viewport.blank && box && wanted?.field;
+    if (changed("revealed", field) && field && touchScreen.matches) {
+      viewport.reveal(box);
+      keyboard.focus();
+    }
   }
-  // By its column and width, a field is the same one while the page scrolls.
-  if (changed("field", wanted && box && [wanted, box.x, box.width]) && wanted && box && touchScreen.matches) {
-    viewport.reveal(box);
-    keyboard.focus();
-  }
-  keyboard.matchField(wanted, box && viewport.toScreen(box));
   showMenu(menu, box && viewport.toScreen(box), (index) => helm.steer({ kind: "pick", index }));
 }
 
 function render() {
   const tab = state.tabs.find(({ active }) => active);
+  renderPage(tab);
   if (!changed("all", [state, outage, viewport.blank])) return;
   renderCover(tab);
   renderHelm();
@@ -126,6 +186,7 @@ function render() {
   showTabs(state.tabs, helm.held, (id) => connection.order({ order: "switch-tab", tab: id }));
   showDialog(tab, helm.held && !state.take_over?.code);
   showTakeOver(state.take_over, (field, released) => connection.order({ order: "release-field", field, released }));
+  fileCard.show(state.take_over?.chooser, state.max_file_megabytes, Boolean(tab?.dialog));
   renderFocus(tab);
 }
 
@@ -138,6 +199,7 @@ function answer(accept) {
 const clicks = {
   take: () => connection.order({ order: "take-helm" }),
   give: helm.giveBack,
+  done: () => returnHelm({}),
   zoom: () => viewport.toggleZoom(),
   accept: () => answer(true),
   dismiss: () => answer(false),
@@ -146,17 +208,28 @@ const clicks = {
   decline() {
     byId("declining").hidden = false;
     byId("reason").focus();
+    returnKeys();
   },
-  "go-on": () => (byId("declining").hidden = true),
+  "go-on"() {
+    byId("declining").hidden = true;
+    byId("decline").focus();
+    returnKeys();
+  },
   "send-reason": () => connection.order({ order: "decline", reason: byId("reason").value }),
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
 
-for (const [card, enter, escape] of [["dialog", "accept", "dismiss"], ["declining", "send-reason", "go-on"]]) {
-  byId(card).addEventListener("keydown", ({ key, target, isComposing }) => {
-    if (isComposing) return;
-    if (key === "Enter" && target.localName === "input") clicks[enter]();
-    if (key === "Escape") clicks[escape]();
+const CARD_KEYS = {
+  dialog: { Enter: "accept", Escape: "dismiss" },
+  declining: { Enter: "send-reason", Escape: "go-on" },
+  chooser: { Escape: "cancel-files" },
+};
+for (const [card, buttons] of Object.entries(CARD_KEYS)) {
+  byId(card).addEventListener("keydown", (event) => {
+    const { key, target, isComposing } = event;
+    if (isComposing || !buttons[key] || (key === "Enter" && target.localName !== "input")) return;
+    event.preventDefault(); // or it would go on to the page, once the card has closed
+    byId(buttons[key]).click();
   });
 }
 for (const button of document.querySelectorAll("nav button")) {
@@ -165,5 +238,6 @@ for (const button of document.querySelectorAll("nav button")) {
   if (direction) button.addEventListener("click", () => connection.order({ order: "travel", direction }));
 }
 document.addEventListener("visibilitychange", reportVisibility);
+guardTaps(document.body, "button:not([data-key], #zoom, #go-on), a, [role=option]:not(.off)");
 followMouse(viewport, helm);
 followTouch(viewport, helm);

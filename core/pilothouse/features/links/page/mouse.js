@@ -1,4 +1,5 @@
-// Sends the mouse and its wheel to the page. `helm` has `held`, `steer(gesture)` and `touched()`.
+// Sends the mouse and its wheel to the page. `helm` has `held`, `steer(gesture)` and
+// `touched(event)`.
 
 const BUTTONS = ["left", "middle", "right"];
 const WHEEL_UNITS = [1, 32, 600]; // pixels, lines, pages
@@ -23,7 +24,8 @@ export function followMouse(viewport, helm) {
   viewport.element.addEventListener("mousedown", (event) => {
     if (!viewport.holds(event) || !BUTTONS[event.button]) return;
     event.preventDefault(); // the keyboard stays where it is
-    helm.touched();
+    if (viewport.isStray(event)) return;
+    helm.touched(event);
     pressed.add(event.button);
     press("down", event);
   });

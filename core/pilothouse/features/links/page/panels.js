@@ -1,5 +1,7 @@
 // Draws what is around and over the picture. Words from pages and agents go in as text only.
 
+import { holdTaps } from "./tap-guard.js";
+
 const TOAST_MS = 5000;
 
 export const byId = (id) => document.getElementById(id);
@@ -86,23 +88,39 @@ export function showDialog(tab, held) {
   byId("dialog-text").hidden = !held || dialog?.kind !== "prompt";
   byId("dialog-buttons").hidden = !held;
   byId("dismiss").hidden = dialog?.kind === "alert";
-  if (dialog && held) byId(dialog.kind === "prompt" ? "dialog-text" : "accept").focus();
+  if (!dialog || !held) return;
+  holdTaps(); // it may look just like the last one
+  byId(dialog.kind === "prompt" ? "dialog-text" : "accept").focus();
+  if (dialog.kind === "prompt") byId("dialog-text").select();
+}
+
+function makeGroup(label) {
+  const group = Object.assign(document.createElement("div"), { role: "group", ariaLabel: label });
+  group.append(Object.assign(document.createElement("small"), { textContent: label, ariaHidden: true }));
+  return group;
 }
 
 // Shows the list of a native select. `box` is where the select is on this screen.
 export function showMenu(menu, box, onPick) {
   if (!changed("menu", menu)) return;
   const list = byId("menu");
-  const options = (menu?.options ?? []).map(({ label, enabled }, index) => {
+  list.replaceChildren();
+  let parent = list;
+  const options = (menu?.options ?? []).map(({ label, enabled, group }, index) => {
+    if (group !== (menu.options[index - 1]?.group ?? "")) parent = group ? list.appendChild(makeGroup(group)) : list;
     const option = make("div", "option", label, index === menu.highlighted, () => onPick(index));
-    return Object.assign(option, { ariaDisabled: !enabled });
+    return parent.appendChild(Object.assign(option, { ariaDisabled: !enabled, className: enabled ? "" : "off" }));
   });
-  list.replaceChildren(...options);
   list.hidden = !menu;
   if (!menu) return;
+  placeMenu(box);
+  options[menu.highlighted]?.scrollIntoView({ block: "nearest" });
+}
+
+export function placeMenu(box) {
+  const list = byId("menu");
   const room = list.parentElement.getBoundingClientRect();
   const within = (wanted, most) => `${Math.max(4, Math.min(wanted, most - 4))}px`;
   list.style.left = within((box?.left ?? 0) - room.left, room.width - list.offsetWidth);
   list.style.top = within((box?.bottom ?? 0) - room.top, room.height - list.offsetHeight);
-  options[menu.highlighted]?.scrollIntoView({ block: "nearest" });
 }

@@ -14,10 +14,9 @@ const between = (a, b) => ({
 export function followTouch(viewport, helm) {
   const fingers = new Map(); // the latest event of each
   let doing = null; // "tap", "swipe", "drag" or "pinch"
-  let first, lastTap, holding;
+  let first, lastTap, tapped, holding;
 
-  const mouse = (action, event, clicks = 1) =>
-    helm.steer({ kind: "mouse", action, ...viewport.toPage(event), clicks });
+  const mouse = (action, event) => helm.steer({ kind: "mouse", action, ...viewport.toPage(event) });
 
   function begin(next, event) {
     clearTimeout(holding);
@@ -29,9 +28,10 @@ export function followTouch(viewport, helm) {
     const soon = lastTap && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS;
     const clicks = soon && distance(event, lastTap) < SLOP ? 2 : 1;
     lastTap = event;
-    helm.touched();
-    mouse("down", first, clicks);
-    mouse("up", first, clicks);
+    // The first tap of two may have zoomed the picture, and so put something else under the finger.
+    if (clicks === 1) tapped = viewport.toPage(first);
+    helm.touched(first);
+    for (const action of ["down", "up"]) helm.steer({ kind: "mouse", action, ...tapped, clicks });
   }
 
   function pinch(before, after, other) {
@@ -46,11 +46,11 @@ export function followTouch(viewport, helm) {
     fingers.set(event.pointerId, event);
     if (fingers.size > 1) return begin("pinch", event);
     first = event;
-    begin(viewport.holds(event) ? "tap" : "swipe", event);
+    begin(viewport.holds(event) && !viewport.isStray(event) ? "tap" : "swipe", event);
     if (doing !== "tap" || !helm.held) return;
     holding = setTimeout(() => {
       doing = "drag";
-      helm.touched();
+      helm.touched(first);
       mouse("down", first);
     }, HOLD_MS);
   });

@@ -3,6 +3,8 @@
 
 const LARGEST_SCALE = 3;
 const LEGIBLE_SCALE = 0.9;
+const DOUBLE_PRESS_MS = 600;
+const DOUBLE_PRESS_PIXELS = 30;
 
 export class Viewport {
   element = document.getElementById("viewport");
@@ -10,9 +12,15 @@ export class Viewport {
   #page = { width: 1, height: 1 };
   #chosenScale = null; // null: fit
   #timesCleared = 0;
+  #pressElsewhere = null; // the last that was not on the picture
 
-  constructor() {
-    new ResizeObserver(() => this.#layOut()).observe(this.element, { box: "border-box" });
+  constructor(onResize) {
+    const resized = () => {
+      this.#layOut();
+      onResize();
+    };
+    new ResizeObserver(resized).observe(this.element, { box: "border-box" });
+    addEventListener("pointerdown", (event) => this.holds(event) || (this.#pressElsewhere = event), true);
   }
 
   get blank() {
@@ -53,6 +61,19 @@ export class Viewport {
 
   holds(event) {
     return event.target === this.#canvas;
+  }
+
+  // Tells whether a press is the second of two, whose first was on something that has gone since.
+  isStray({ timeStamp, clientX, clientY }) {
+    const first = this.#pressElsewhere;
+    if (!first || timeStamp - first.timeStamp > DOUBLE_PRESS_MS) return false;
+    return Math.hypot(clientX - first.clientX, clientY - first.clientY) < DOUBLE_PRESS_PIXELS;
+  }
+
+  // Shows the whole page again.
+  fit() {
+    this.#chosenScale = null;
+    this.#layOut();
   }
 
   toggleZoom() {
