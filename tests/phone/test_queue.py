@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from websockets.exceptions import InvalidStatus
 
 from pilothouse.features.phone.views import request_view
 from pilothouse.protocol import orders
@@ -99,7 +100,9 @@ def test_calls_wait_with_no_console_if_a_phone_is_told_or_is_looking(agent, hub)
         assert call.result().ok().data["answer"] == "The blue one"
 
 
-def test_revoking_a_device_ends_its_live_link_and_its_helm(agent, show, operator, hub):
+@pytest.mark.parametrize("away", [False, True])
+def test_a_device_keeps_the_helm_until_it_is_revoked(agent, show, operator, hub, away):
+    hub.configure("[policy]\nhelm_grace_seconds = 0")
     url, secret = pair(operator)
     show("<input>")
     call = agent.begin("handoff", "Sign in")
@@ -108,9 +111,15 @@ def test_revoking_a_device_ends_its_live_link_and_its_helm(agent, show, operator
         link = url.removesuffix("/phone/") + device.attempt("take-handoff", request=id)["path"]
     with viewing(link) as viewer:
         viewer.order("take-helm")  # with no admission
+    eventually(lambda: not operator.session(agent.session).viewers)
+    with viewing(link) as viewer:  # back from another app, in another tab
+        assert viewer.state["helm"] == "you"
+        if away:
+            viewer.socket.close()
+            eventually(lambda: not operator.session(agent.session).viewers)
         operator.send(orders.RevokeDevice(device=operator.latest["devices"].devices[0].id))
         eventually(lambda: viewer.socket.close_code and not operator.session(agent.session).helm)
-    with pytest.raises(Exception, match="403"), viewing(link):
+    with pytest.raises(InvalidStatus, match="403"), viewing(link):
         pass
     taken = next(row for row in hub.journal("--agent", agent.name) if row["outcome"] == "taken")
     assert "device iPhone" in taken["by"]

@@ -25,12 +25,11 @@ from pilothouse.protocol import orders
 from pilothouse.protocol.state import Model
 from pilothouse.sessions.helm import LINK_HOLDER
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, problem_with
-from pilothouse.sessions.session import Session
 
 MAX_VIEWERS = 16  # through each of a session's two links
 ENDED, CROWDED = 4404, 4429  # close codes, after which the page does not try again
 _WAITING_ORDERS = 256
-_CHOOSING_SECONDS = 120
+_OTHER_APP_SECONDS = 120
 
 
 class LiveLinkRoutes:
@@ -65,6 +64,8 @@ class LiveLinkRoutes:
             return await socket.close(CROWDED)
         # The page resumes its helm with a secret of its own, which is hashed: holder ids are shown.
         viewer_secret = socket.query_params.get("seat") or secrets.token_hex()
+        if link.from_phone_page:  # it has one viewer, who may come back in another tab
+            viewer_secret = ""
         holder = LINK_HOLDER + hashlib.sha256(f"{token}{viewer_secret}".encode()).hexdigest()[:24]
         self._holders[holder] += 1
         try:
@@ -73,18 +74,20 @@ class LiveLinkRoutes:
         finally:
             self._holders -= Counter([holder])
             if session.helm == holder and holder not in self._holders:
-                grace = self._grace_seconds(session) if self._links.resolve(token, kind) else 0
-                spawn(
-                    core.helm.release_after_grace(
-                        holder, lambda: self._holders[holder], grace, [session]
-                    )
-                )
+                spawn(self._release_after_grace(link, holder))
 
-    def _grace_seconds(self, session: Session) -> float:
-        grace = self._core.config.settings.policy.helm_grace_seconds
-        # A phone may drop the connection while its own file chooser is in front.
-        is_choosing = session.take_over and session.take_over.chooser.info
-        return max(grace, _CHOOSING_SECONDS) if is_choosing else grace
+    async def _release_after_grace(self, link: Link, holder: str) -> None:
+        """Gives back the helm of a viewer who has left, unless they return while the link works."""
+        core, session = self._core, link.session
+        grace = core.config.settings.policy.helm_grace_seconds
+        # A phone drops the connection while its file chooser, or an app with a code, is in front.
+        if link.from_phone_page or (session.take_over and session.take_over.chooser.info):
+            grace = max(grace, _OTHER_APP_SECONDS)
+        await core.changes.wait_until(
+            lambda: self._holders[holder] or not self._links.resolve(link.token, link.kind), grace
+        )
+        if session.helm == holder and not self._holders[holder]:
+            await core.helm.give_back(session, None)
 
 
 class _ViewerSocket:

@@ -27,6 +27,10 @@ class Link:
     owner: str | None  # `CONSOLE` or a device, as the journal names it. None: an agent has it
     admitted: set[str] = field(default_factory=set)  # the holders who may take the helm
 
+    @property
+    def from_phone_page(self) -> bool:
+        return self.owner not in (None, CONSOLE)
+
 
 class _IssuedLinks(dict[tuple[LinkKind, str | None], Link]):
     """Holds a browser's links, by kind and owner, so that they end with the browser."""

@@ -15,7 +15,7 @@ from pilothouse.browser.live.secret_check import shows_private
 from pilothouse.browser.tab import Tab
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.features.links.registry import CONSOLE, Link
+from pilothouse.features.links.registry import Link
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo
@@ -49,7 +49,7 @@ class ViewerStream:
     ) -> None:
         self._core = core
         self._session = link.session
-        self._from_phone_page = link.owner not in (None, CONSOLE)
+        self._from_phone_page = link.from_phone_page
         self._holder = holder
         self._admission = admission
         self._send = send

@@ -23,6 +23,7 @@ server {
     ssl_certificate /etc/ssl/pilothouse/fullchain.pem;
     ssl_certificate_key /etc/ssl/pilothouse/privkey.pem;
     access_log off;  # a live link's path holds its secret
+    error_log stderr crit;
 
     location ~ ^/(phone|live|view|assets)(/|$) {
         proxy_pass http://127.0.0.1:8731;
