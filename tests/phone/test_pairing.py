@@ -19,7 +19,6 @@ from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused, open_link
 from tests.harness.operator import operating
 from tests.harness.phone import claiming, on_socket, pair
-from tests.harness.processes import assert_ended
 from tests.harness.proxy import free_port
 from tests.harness.waiting import eventually
 
@@ -27,6 +26,11 @@ from tests.harness.waiting import eventually
 def refused(connection):
     with pytest.raises(InvalidStatus, match="403"), connection:
         pass
+
+
+def answers(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(path) == 0
 
 
 def devices(operator):
@@ -181,8 +185,8 @@ def test_pairings_and_revocations_outlast_a_crash(new_hub):
     with operating(new_hub.start().home) as operator:
         gone, kept = pair(operator), pair(operator, "Pixel")
         operator.send(orders.RevokeDevice(device=devices(operator).devices[0].id))
-        (process := psutil.Process(new_hub.status()["pid"])).kill()
-    assert_ended([process])
+        psutil.Process(new_hub.status()["pid"]).kill()
+    eventually(lambda: not answers(new_hub.home.agent_socket))
     new_hub.start()
     with on_socket(*kept) as device:  # the same port, though the config names none
         assert device.latest("queue")["device"] == "Pixel"
