@@ -46,7 +46,8 @@ class DeviceClient:
     def attempt(self, order, **fields):
         """Give the hub's answer, whose `problem` is None if the order was carried out."""
         answered = len(self.of_kind("done"))
-        self.socket.send(json.dumps({"order": order, **fields}))
+        beat = self.latest("beat")["at"]
+        self.socket.send(json.dumps({"order": order, "beat": beat, **fields}))
         return eventually(lambda: self.of_kind("done")[answered:])[0]
 
     def _listen(self):

@@ -238,7 +238,7 @@ async def test_a_handoff_leads_through_the_live_link_and_back(page, operator, ag
     await tap(page, "Take the helm")
     await tap(page, "I'm done")
     await soon(call.done)
-    call.result().ok()
+    assert call.result().ok().data["answeredBy"] == "operator"
     await page.get_by_role("link", name="Back to requests").tap()
     await expect(page.get_by_role("heading", name="Nothing is waiting")).to_be_visible()
 
@@ -275,6 +275,47 @@ async def test_other_sites_and_agents_cannot_reach_the_page(page, operator, agen
     local = "http://127.0.0.1:" + re.search(r"port = (\d+)", proxied[2])[1]
     for address in (url, f"{local}/phone/"):
         agent.attempt("open", address).failed("policy-blocked", "Pilothouse's own address")
+
+
+async def test_values_and_prose_read_as_they_were_written(page, operator, agent, show):
+    await pair_page(page, operator)
+    show("<form method=post><label>חשבון <input name=n value='12 345'></label><button>Pay</button>")
+    call = agent.begin("click", "button", "--reason", "✔\ufe0f due\u202e")
+    await open_request(page)
+    await expect(page.locator("#claims .invisible")).to_have_text(["‹U+202E›"])
+    lefts = await page.locator("#facts .strong", has_text="345").evaluate(
+        """(value) => [0, 3].map((at) => {
+          const range = new Range();
+          range.setStart(value.firstChild, at);
+          range.setEnd(value.firstChild, at + 1);
+          return range.getBoundingClientRect().left;
+        })"""
+    )
+    assert lefts[0] < lefts[1]
+    operator.deny()
+    await soon(call.done)
+
+
+async def test_a_connection_that_falls_silent_turns_the_buttons_off(page, operator, agent):
+    stalled = []
+
+    def relay(socket):
+        hub = socket.connect_to_server()
+        hub.on_message(lambda message: stalled or socket.send(message))
+
+    await pair_page(page, operator)
+    await page.clock.install()
+    await page.route_web_socket(re.compile("socket"), relay)
+    await page.reload()
+    call = agent.begin("ask", "Go on?", "--choice", "Yes")
+    await open_request(page)
+    await expect(button(page, "Yes")).to_be_enabled()
+    stalled.append(True)
+    await page.clock.run_for(13_000)
+    await expect(page.locator("#offline")).to_be_visible()
+    await expect(button(page, "Yes")).to_have_attribute("disabled", "")
+    operator.deny()
+    await soon(call.done)
 
 
 async def test_the_page_says_when_the_hub_is_gone_and_comes_back_with_it(page, hub):

@@ -1,8 +1,12 @@
 """One queue for consoles and devices, on the phone page's socket."""
 
+import io
+from urllib.request import urlopen
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from websockets.exceptions import InvalidStatus
 
 from pilothouse.features.phone.views import request_view
@@ -12,7 +16,7 @@ from pilothouse.protocol.request_words import LINE_BREAK, marker
 from pilothouse.protocol.state import RequestInfo
 from tests.harness.operator import operating
 from tests.harness.phone import on_socket, pair
-from tests.harness.viewer import RED, hue, viewing
+from tests.harness.viewer import BLUE, RED, viewing
 from tests.harness.waiting import eventually
 
 
@@ -20,6 +24,13 @@ from tests.harness.waiting import eventually
 def device(operator):
     with on_socket(*pair(operator)) as device:
         yield device
+
+
+def colour_at(picture, x, y):
+    with urlopen(picture["source"]) as data:
+        image = Image.open(io.BytesIO(data.read())).convert("RGB")
+    pixel = image.getpixel([int(each * image.width / picture["width"]) for each in (x, y)])
+    return pixel.index(max(pixel))
 
 
 def test_the_first_answer_wins_and_the_other_side_is_told(agent, show, operator, device, hub):
@@ -62,6 +73,8 @@ def test_a_device_gives_only_its_few_orders(agent, show, operator, device):
         assert (
             "cannot be answered that way" in device.attempt(order, request=id, **fields)["problem"]
         )
+    stalled = device.latest("beat")["at"] - 10
+    assert "took too long" in device.attempt("approve", request=id, beat=stalled)["problem"]
     assert device.attempt("pause", agent="nobody", paused=True)["problem"] == "That agent has gone."
     assert device.attempt("approve", request=id)["problem"] is None
     call.result().ok()
@@ -137,12 +150,59 @@ def test_the_picture_is_of_the_page_as_the_agent_asked(agent, show, operator, de
     id = agent.attempt("click", "button").details["confirmationId"]
     device.show(id)
     first = device.latest("picture")
-    assert first["box"] == [100, 50, 200, 40] and hue(first) == RED
+    assert first["box"] == [100, 50, 200, 40] and colour_at(first, 400, 400) == RED
     agent("scroll", "down", "1500")
     device.events.clear()
     device.show(id)
     assert device.latest("picture") == first
     agent.attempt("deny", id)
+
+
+BLUE_BUTTON = "<button id=b style='background:#00f;color:#00f;width:150px;height:60px'"
+RED_BUTTON = "<button style='background:red;color:red;width:150px;height:60px'>Delete</button>"
+PAY = f"<form method=post>{BLUE_BUTTON}>Pay</button></form>"
+DELETE = f"""{BLUE_BUTTON} onclick="fetch('/1', {{method: 'DELETE'}}); %s">Delete</button>"""
+MARKS = {
+    "its row goes": (f"<p>1 {DELETE % 'parentNode.remove()'}<p>2 {RED_BUTTON}", False),
+    "it is pushed down": (f"<p id=n>{RED_BUTTON}<p>{DELETE % 'n.style.marginTop=`90px`'}", False),
+    "it stays": (DELETE % "", True),
+    "smooth scrolling": (
+        f"<html style='scroll-behavior:smooth'><p style=height:4000px>{PAY}",
+        True,
+    ),
+    "wider than a phone": (
+        f"<meta name=viewport content='width=device-width,initial-scale=1'>"
+        f"<div style='margin:300px 0 0 900px;width:400px'>{PAY}</div>",
+        True,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", MARKS)
+def test_the_mark_is_on_the_control(agent, show, operator, device, case):
+    html, is_there = MARKS[case]
+    if "phone" in case:
+        show("")
+        agent("set", "device", "Pixel 7")
+    show(html)
+    call = agent.begin("click", "#b")
+    request = operator.request()
+    assert bool(request.commit.box) == is_there  # the console marks its live view by this
+    device.show(request.id)
+    x, y, width, height = (picture := device.latest("picture"))["box"]
+    assert colour_at(picture, x + width / 2, y + height / 2) == BLUE
+    operator.deny()
+    call.result()
+
+
+def test_a_denied_request_from_another_control_names_both(agent, show, operator):
+    for name in ("Delete draft", "Delete account"):
+        url = show(DELETE.replace("Delete<", f"{name}<") % "")
+        call = agent.begin("click", "#b")
+        commit = operator.deny().commit
+        call.result().failed("policy-blocked")
+    assert commit.control == 'button "Delete draft"' and not commit.box
+    assert f'click button "Delete account" on {url}' in commit.note
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)

@@ -7,7 +7,7 @@ import anyio
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.failures import REFRESH_REFS, Category, Failure
-from pilothouse.sessions.requests import OperatorRequests, RequestState
+from pilothouse.sessions.requests import Answerer, OperatorRequests, RequestState
 from pilothouse.sessions.session import Session
 from pilothouse.storage.journal import Journal
 from pilothouse.storage.pauses import Pauses
@@ -15,11 +15,18 @@ from pilothouse.storage.pauses import Pauses
 STEP_GRACE_SECONDS = 1.5
 _LAST_KEYS_SECONDS = 20  # for a stalled page, once the helm is given back
 LINK_HOLDER = "link-"  # starts the id of a live link's viewer; any other holder is a console
+DEVICE_HOLDER = f"{LINK_HOLDER}device-"  # the same, where the viewer is a paired device
 
 
 def through_link(holder: str | None) -> bool:
     """Whether this holder of a helm is a live link's viewer, and not a console."""
     return bool(holder and holder.startswith(LINK_HOLDER))
+
+
+def answerer_of(holder: str | None) -> Answerer:
+    """Says who this holder of a helm is to an agent: the operator, or anybody with a link."""
+    is_device = holder and holder.startswith(DEVICE_HOLDER)
+    return "link" if through_link(holder) and not is_device else "operator"
 
 
 class HelmRefused(Exception):
@@ -160,7 +167,7 @@ class Helm:
         self, session: Session, by: str | None, ending: RequestState, reason: str, loss: str | None
     ) -> None:
         """Clears the helm, tells the agent where the page is, and gives a hand-off its `ending`."""
-        linked = through_link(session.helm)
+        linked, answerer = through_link(session.helm), answerer_of(session.helm)
         waiting = self._requests.of_session(session.name)
         handoffs = [request for request in waiting if request.info.kind == "handoff"]
         left_open = bool(handoffs) and ending == "pending"
@@ -172,7 +179,7 @@ class Helm:
         tab = session.tab
         where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
         where += f" Of their last input, {loss}" if loss else ""
-        who = "A viewer of the live link" if linked else "A person"
+        who = "A viewer of the live link" if answerer == "link" else "A person"
         # In the past tense, since the agent may read it only once the hand-off has ended.
         unfinished = " They left without finishing the hand-off." if left_open else ""
         notice = f"{who} acted in this session, so its refs are void.{unfinished} {where}"
@@ -187,4 +194,4 @@ class Helm:
             "helm", session.agent, session.name, summary, "returned", detail=detail, by=by
         )
         for request in [] if left_open else handoffs:
-            self._requests.settle(request, ending, reason, by, "link" if linked else "operator")
+            self._requests.settle(request, ending, reason, by, answerer)

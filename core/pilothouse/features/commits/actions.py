@@ -64,6 +64,8 @@ class Action:
     control: ControlFacts = field(default_factory=ControlFacts)
     # Reads the control, if that was put off until a request needs it.
     read_control: Callable[[], Awaitable[ControlFacts]] | None = None
+    read_again: Callable[[], Awaitable[ControlFacts]] | None = None  # to see if it is still there
+    repeated_by: "Action | None" = None  # a later action, upon which the page sends this again
     key: str = ""
     question: str = ""  # of a dialog that it opened, and that the agent has accepted
     is_approved: bool = False  # by a person

@@ -85,6 +85,7 @@ class Commits:
         again = replace(
             earlier, step=action.step, entry=action.entry, began=action.began, is_approved=False
         )
+        again.repeated_by = action
         return await self.take(request, Attribution(again, Tie.DIRECT))
 
     async def take(self, request: CommitRequest, source: Attribution) -> list[HeldCommit]:

@@ -69,6 +69,7 @@ class CommitGate:
         if step.sends and tab and (state := step.verb.input_goes_to):
             presses = step.sends is Sends.CLICK
             action.control = await read_control_in_state(tab, state, action.key, presses=presses)
+            action.read_again = partial(read_control_in_state, tab, state, action.key)
             if _only_edits(action):
                 action.kind = Kind.TEXT
             self._check_control(action, authorization)
@@ -80,8 +81,9 @@ class CommitGate:
         """Checks the control that a step has found. A field is read only if a request needs it."""
         if not ((action := self._actions.last) and action.step is step):
             return
+        action.read_again = partial(read_control_if_there, element)
         if action.kind is Kind.TEXT:
-            action.read_control = partial(read_control_if_there, element)
+            action.read_control = action.read_again
             return
         action.control = await read_control(element, presses=step.sends is Sends.CLICK)
         try:

@@ -154,10 +154,11 @@ class HeldCommit:
                 raise policy_blocked("The page also tried to send more of what was refused.")
         if self._refusal:
             raise self._refusal
+        may_mark = await self._control_has_stayed()
         if self._is_gone():
             raise policy_blocked("The page was closed before the operator could be asked.")
         request = core.requests.open(
-            self._draft(),
+            self._draft(may_mark),
             action.agent,
             session.name,
             session.redactor,
@@ -186,12 +187,24 @@ class HeldCommit:
         """Says whether it keeps the page from answering a person who has taken the helm."""
         return self._hold.blocks_page and not self._session.visible_to(Viewer.AGENT)
 
-    def _draft(self) -> RequestDraft:
+    async def _control_has_stayed(self) -> bool:
+        """Says whether the control is still in its box, where the page may have put another."""
+        action, tab = self.action, self.action.tab
+        if not (tab and action.read_again) or tab.dialog or tab.document != action.document:
+            return False
+        if self._hold.blocks_page:  # it can be asked nothing, and stands still
+            return not action.repeated_by
+        was, now = action.control, await action.read_again()
+        return (now.box, now.place, now.context) == (was.box, was.place, was.context)
+
+    def _draft(self, may_mark: bool) -> RequestDraft:
         action, session = self.action, self._session
         subject = min(self._needs).subject
         info = prompt.describe(self._core, session, action, subject, self.payloads, held=True)
-        if self._after:
-            info = info.model_copy(update={"note": _AGAIN_NOTE})
+        note = _AGAIN_NOTE if self._after else info.note
+        if action.repeated_by:
+            note = prompt.repeat_note(self._core, session, action.repeated_by)
+        info = info.model_copy(update={"note": note, "box": info.box if may_mark else None})
         return RequestDraft(
             "approval",
             prompt.title_of(info),

@@ -74,6 +74,17 @@ def describe(
     )
 
 
+def repeat_note(core: Core, session: Session, later: Action) -> str:
+    """Says what the agent has just done, if the facts are of a request's first sending."""
+    mask = masker(core, session, later.agent)
+    doing = " ".join(filter(None, (later.name, str(later.control))))
+    question = f', and accepted "{mask(later.question)}"' if later.question else ""
+    return (
+        "This is the same request as before, and the facts above are from then. "
+        f"The agent has now done {mask(doing)} on {mask(later.page_url)}{question}."
+    )
+
+
 def describe_change(
     core: Core, session: Session, action: Action, payloads: list[Payload]
 ) -> Change:

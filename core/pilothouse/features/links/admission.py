@@ -1,7 +1,8 @@
 """Decides whether a live link's viewer may act as the person, asking the operator if need be."""
 
 from pilothouse.base.effects import Effect, Permission
-from pilothouse.features.links.registry import Link
+from pilothouse.features.links.registry import CONSOLE, Link
+from pilothouse.pipeline.console_context import operator_name
 from pilothouse.pipeline.core import Core
 from pilothouse.sessions.helm import LINK_HOLDER, HelmRefused
 from pilothouse.sessions.policy import decide
@@ -32,8 +33,10 @@ class LinkAdmission:
     @property
     def name(self) -> str:
         """Describes the viewer for the journal."""
+        if self._link.owner == CONSOLE:
+            return f"live link (viewer {self.code}, with the console's link)"
         if self._link.owner:
-            return f"live link (viewer {self.code}, with {self._link.owner}'s link)"
+            return operator_name(self._link.owner)
         how = "admitted" if self._holder in self._link.admitted else "allowed by the policy"
         return f"live link (viewer {self.code}, with the agent's link, {how})"
 

@@ -23,7 +23,7 @@ from pilothouse.features.links.viewer_stream import ViewerStream
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol import orders
 from pilothouse.protocol.state import Model
-from pilothouse.sessions.helm import LINK_HOLDER
+from pilothouse.sessions.helm import DEVICE_HOLDER, LINK_HOLDER, answerer_of
 from pilothouse.sessions.helm_input import ORDER_SECONDS, HelmInput, problem_with
 
 MAX_VIEWERS = 16  # through each of a session's two links
@@ -63,10 +63,10 @@ class LiveLinkRoutes:
         if session.link_clients[kind] >= MAX_VIEWERS:
             return await socket.close(CROWDED)
         # The page resumes its helm with a secret of its own, which is hashed: holder ids are shown.
-        viewer_secret = socket.query_params.get("seat") or secrets.token_hex()
+        kind_of_holder, seat = LINK_HOLDER, socket.query_params.get("seat") or secrets.token_hex()
         if link.from_phone_page:  # it has one viewer, who may come back in another tab
-            viewer_secret = ""
-        holder = LINK_HOLDER + hashlib.sha256(f"{token}{viewer_secret}".encode()).hexdigest()[:24]
+            kind_of_holder, seat = DEVICE_HOLDER, ""
+        holder = kind_of_holder + hashlib.sha256(f"{token}{seat}".encode()).hexdigest()[:24]
         self._holders[holder] += 1
         try:
             with self._links.track_client(session, kind):
@@ -197,7 +197,9 @@ class _ViewerSocket:
             self._require_handoff()  # again, since the admission may have taken a while
             by = self._admission.name
             for request in self._stream.handoffs:
-                self._core.requests.settle(request, "failed", order.reason, by, "link")
+                self._core.requests.settle(
+                    request, "failed", order.reason, by, answerer_of(self._holder)
+                )
             if self._stream.at_helm:
                 await self._core.helm.give_back(self._session, by)
 

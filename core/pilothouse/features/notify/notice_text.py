@@ -57,7 +57,7 @@ def _describe(request: OperatorRequest) -> str:
         doing, origin = f"asks to {_verb(need)}", need.origin
     else:
         doing = "asks for approval"
-    name = shorten(_as_text(request.redactor.text(info.agent)), _LONGEST_NAME)
+    name = shorten(_as_text(request.redactor.text(info.agent)), _LONGEST_NAME) or "…"
     return f'Agent "{name}" {doing}{_place(request, origin)}.'
 
 

@@ -1,5 +1,6 @@
 """Serves one paired device's page: sends it the queue, and carries out its orders."""
 
+import time
 from contextlib import suppress
 
 import anyio
@@ -19,6 +20,8 @@ from pilothouse.protocol.state import Model
 from pilothouse.sessions.helm_input import problem_with
 
 _BURST_SECONDS = 0.03
+_BEAT_SECONDS = 2
+_LATEST_SECONDS = 10  # from a beat to an order. The page gives up on an order after 12
 
 
 class DeviceSocket:
@@ -49,6 +52,7 @@ class DeviceSocket:
     async def serve(self) -> None:
         """Returns when the page disconnects, or its device is revoked."""
         async with anyio.create_task_group() as group:
+            group.start_soon(self._send_beats)
             group.start_soon(self._send_updates)
             group.start_soon(self._listen, group.cancel_scope)
             await self._core.changes.wait_until(lambda: self._revoked)
@@ -74,6 +78,8 @@ class DeviceSocket:
                 self._sent.clear()
                 core.changes.notify()
                 return None
+            case _ if not 0 <= time.monotonic() - order.beat < _LATEST_SECONDS:
+                raise ValueError("That took too long to reach the hub, so nothing was done.")
             case messages.PauseAgent():
                 if order.agent not in (
                     None,
@@ -101,6 +107,11 @@ class DeviceSocket:
         url = await links.url(session, "live", self._device.label)
         core.journal.add("control", "", session.name, "Was given the live link", "ok", by=self._by)
         return url.removeprefix(links.address.base_url)
+
+    async def _send_beats(self) -> None:
+        while True:
+            await self._send(messages.Heartbeat(at=time.monotonic()))
+            await anyio.sleep(_BEAT_SECONDS)
 
     async def _send_updates(self) -> None:
         changes = self._core.changes

@@ -21,14 +21,20 @@ class ShowRequest(Model):
     request: str | None
 
 
-class ApproveOnce(Model):
+class TimedOrder(Model):
+    """An order that counts only if it arrives soon, since the page gives up on it otherwise."""
+
+    beat: float  # of the last `Heartbeat` that the page had had
+
+
+class ApproveOnce(TimedOrder):
     """Approves the request that is shown."""
 
     order: Literal["approve"]
     request: str
 
 
-class DenyOnce(Model):
+class DenyOnce(TimedOrder):
     """Denies the request that is shown, of whatever kind."""
 
     order: Literal["deny"]
@@ -36,7 +42,7 @@ class DenyOnce(Model):
     text: str = Field(max_length=MAX_WORDS_LENGTH)
 
 
-class AnswerQuestion(Model):
+class AnswerQuestion(TimedOrder):
     """Answers the question that is shown."""
 
     order: Literal["answer"]
@@ -44,14 +50,14 @@ class AnswerQuestion(Model):
     text: str = Field(min_length=1, max_length=MAX_WORDS_LENGTH)
 
 
-class TakeHandoff(Model):
+class TakeHandoff(TimedOrder):
     """Asks for this device's live link to the session of the hand-off that is shown."""
 
     order: Literal["take-handoff"]
     request: str
 
 
-class PauseAgent(Model):
+class PauseAgent(TimedOrder):
     """Pauses or resumes an agent, or with None every agent."""
 
     order: Literal["pause"]
@@ -71,6 +77,13 @@ def read_order(text: str) -> DeviceOrder:
     except ValidationError:
         pass  # the error would quote what was typed
     raise ValueError("The hub did not understand that, or it was too long.")
+
+
+class Heartbeat(Model):
+    """Shows the page that its connection works."""
+
+    event: Literal["beat"] = "beat"
+    at: float  # by the hub's monotonic clock
 
 
 class RequestSummary(Model):
@@ -121,14 +134,15 @@ class RequestView(Model):
 
 
 class RequestPicture(Model):
-    """Carries the page as it was when the agent asked. It has no `jpeg` if none could be taken."""
+    """Carries the page as it was when the agent asked. It has no `source` if there is none."""
 
     event: Literal["picture"] = "picture"
     request: str
-    jpeg: str = ""  # base64
+    source: str = ""  # a data: URL
     width: float = 0  # in the CSS pixels that `box` uses
     height: float = 0
     box: tuple[float, float, float, float] | None = None
+    is_late: bool = False  # no device was paired as the agent asked
 
 
 class RequestEnded(Model):

@@ -1,15 +1,19 @@
 """Takes a picture of each waiting request's page, for as long as a device is paired."""
 
 import time
+from functools import partial
 
 import anyio
+import anyio.to_thread
 
 from pilothouse.features.phone.devices import Devices
 from pilothouse.features.phone.messages import RequestPicture
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.state import RequestInfo
+from pilothouse.sessions.requests import OperatorRequest
 
-_PICTURE_SECONDS = 4
+_PICTURE_SECONDS = 8
+_STORING_SECONDS = 3
 _MARK_SECONDS = 5  # after this long, the page may have moved away from the control's box
 
 
@@ -32,16 +36,40 @@ class RequestPictures:
         async with anyio.create_task_group() as group:
             while await self._core.changes.wait_until(lambda: wanted() != self.taken.keys()):
                 for id in wanted() - self.taken.keys():
-                    group.start_soon(self._add, self._core.requests.pending[id].info)
+                    group.start_soon(self._add, self._core.requests.pending[id])
                 self.taken = {id: self.taken.get(id) for id in wanted()}
 
-    async def _add(self, request: RequestInfo) -> None:
-        picture = RequestPicture(request=request.id)
+    async def _add(self, request: OperatorRequest) -> None:
+        id, picture = request.info.id, None
         with anyio.move_on_after(_PICTURE_SECONDS):
-            picture = await self._take(request) or picture
-        if request.id in self.taken:
-            self.taken[request.id] = picture
+            picture = await self._from_timeline(request) or await self._take(request.info)
+        if id in self.taken:
+            self.taken[id] = picture or RequestPicture(request=id)
             self._core.changes.notify()
+
+    async def _from_timeline(self, request: OperatorRequest) -> RequestPicture | None:
+        """Finds the step's own picture of a control that has since moved or gone."""
+        commit = request.info.commit
+        if not (commit and commit.held and request.asked_in) or commit.box:
+            return None
+        row_now = partial(self._core.journal.get, request.asked_in)
+        if self._core.config.settings.timeline.pictures:  # it may be on its way to the disk
+            await self._core.changes.wait_until(
+                lambda: (row := row_now()) and (row.picture or row.no_picture), _STORING_SECONDS
+            )
+        row = row_now()
+        if not (row and row.picture and row.box):
+            return None
+        picture = await anyio.to_thread.run_sync(self._core.pictures.get, row.picture)
+        if not picture:
+            return None
+        return RequestPicture(
+            request=request.info.id,
+            source=f"data:image/webp;base64,{picture.webp}",
+            width=picture.width,
+            height=picture.height,
+            box=row.box,
+        )
 
     async def _take(self, request: RequestInfo) -> RequestPicture | None:
         session, commit = self._core.sessions.all.get(request.session), request.commit
@@ -57,8 +85,9 @@ class RequestPictures:
         in_time = time.time() - request.created_at < _MARK_SECONDS
         return RequestPicture(
             request=request.id,
-            jpeg=frame.jpeg,
+            source=f"data:image/jpeg;base64,{frame.jpeg}",
             width=frame.width / frame.zoom,
             height=frame.height / frame.zoom,
             box=commit.box if commit and in_time else None,
+            is_late=not in_time,
         )

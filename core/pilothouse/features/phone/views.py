@@ -19,6 +19,8 @@ from pilothouse.protocol.state import RequestInfo
 
 _LONGEST_PREVIEW = 160
 _BEYOND_ASCII = re.compile(r"[^ -~]")
+# Emoji, French and Persian need these, and they can neither hide words nor reorder them.
+_PART_OF_PROSE = "\ufe0f\u200c\u200d\u00a0\u202f"
 
 
 def queue_state(core: Core, device: Device) -> QueueState:
@@ -56,7 +58,7 @@ def request_view(request: RequestInfo) -> RequestView:
         kind=request.kind,
         agent=request.agent,
         place=_text(" · ".join(filter(None, (request.session, request.folder)))),
-        claims=[RequestFact(label, _text(text)) for label, text in claims if text],
+        claims=[RequestFact(label, _prose(text)) for label, text in claims if text],
         has_page=bool(request.page_url),
         facts=[
             RequestFact(
@@ -64,14 +66,17 @@ def request_view(request: RequestInfo) -> RequestView:
             )
             for fact in facts
         ],
-        lines=[
-            _marked(words.url_parts(line)) if request.language == "url" else _text(line)
-            for line in lines
-        ],
+        lines=[_body_line(request, line) for line in lines],
         is_code=request.kind == "approval",
-        choices=[(choice, _text(choice)) for choice in request.choices],
+        choices=[(choice, _prose(choice)) for choice in request.choices],
         footnote=footnote,
     )
+
+
+def _body_line(request: RequestInfo, line: str) -> list[Part]:
+    if request.kind != "approval":
+        return _prose(line)
+    return _marked(words.url_parts(line)) if request.language == "url" else _text(line)
 
 
 def _summary(request: RequestInfo) -> RequestSummary:
@@ -82,7 +87,7 @@ def _summary(request: RequestInfo) -> RequestSummary:
         id=request.id,
         kind=words.REQUEST_KINDS[request.kind],
         title=_text(request.title),
-        preview=_text(" ".join(words.LINE_BREAK.sub("↵ ", preview[:_LONGEST_PREVIEW]).split())),
+        preview=_prose(" ".join(words.LINE_BREAK.sub("↵ ", preview[:_LONGEST_PREVIEW]).split())),
         agent=_text(request.agent),
         site=host_of(url) if is_site(origin_of(url)) else "",
         expires_at=request.expires_at,
@@ -93,13 +98,17 @@ def _text(text: str) -> list[Part]:
     return _marked([(text, "plain")])
 
 
-def _marked(parts: list[Part]) -> list[Part]:
+def _prose(text: str) -> list[Part]:
+    return _marked([(text, "plain")], spared=_PART_OF_PROSE)
+
+
+def _marked(parts: list[Part], spared: str = "") -> list[Part]:
     """Puts a marker in place of each character that could hide or reorder something."""
     shown: list[Part] = []
     for text, tone in parts:
         start = 0
         for found in _BEYOND_ASCII.finditer(text):
-            if marker := words.marker(found[0]):
+            if found[0] not in spared and (marker := words.marker(found[0])):
                 shown += [(text[start : found.start()], tone), marker]
                 start = found.end()
         shown.append((text[start:], tone))

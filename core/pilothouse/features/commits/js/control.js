@@ -121,7 +121,7 @@ export default (target, { key, presses }) => {
     name: nameOf(control),
     place: `${attribute(control, "id")} ${attribute(control, "name")} ${closest(control, ROW)?.rowIndex}`,
     page_url: /^about:/.test(location.href) ? document.baseURI : location.href,
-    box: window === top ? [x, y, width, height] : null,
+    box: window === top ? [x - visualViewport.offsetLeft, y - visualViewport.offsetTop, width, height] : null,
     context: contextOf(control, form),
     fields,
     unticked: (form ? elementsOf(form) : []).filter((each) => each.type === "checkbox" && each.defaultChecked && !each.checked).slice(0, MAX_FIELDS).map((each) => describeField(each).label),

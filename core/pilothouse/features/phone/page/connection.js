@@ -1,7 +1,7 @@
 // Keeps a paired device's socket to the hub, for as long as the page is on the screen.
 
 const RETRY_MS = 1000;
-const ANSWER_MS = 8000;
+const ANSWER_MS = 12000; // longer than the hub lets an order take
 const UNCONFIRMED = "The hub did not confirm that. Check the request once the hub is back.";
 
 // Unlike a cookie, this is never sent to another port of the same host.
@@ -29,7 +29,9 @@ export async function isRefused(...secrets) {
 export class Connection {
   #listener;
   #socket = null;
-  #timer;
+  #timer; // for the next try, or for the hub's next word
+  #answerTimer;
+  #beat = 0;
   #answer = null; // resolves the order that is on its way
   #wanted = false;
 
@@ -45,14 +47,13 @@ export class Connection {
     this.#wanted = true;
     if (document.hidden) return;
     const socket = (this.#socket = openSocket());
-    this.#timer = setTimeout(() => this.#lose(), ANSWER_MS);
-    socket.onopen = () => {
-      clearTimeout(this.#timer);
-      this.#listener.opened();
-    };
+    this.#expectWord();
+    socket.onopen = () => this.#listener.opened();
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
-      if (message.event === "done") this.#settle(message);
+      this.#expectWord();
+      if (message.event === "beat") this.#beat = message.at;
+      else if (message.event === "done") this.#settle(message);
       else this.#listener[message.event](message);
     };
     socket.onclose = async () => {
@@ -67,6 +68,7 @@ export class Connection {
 
   stop() {
     this.#wanted = false;
+    clearTimeout(this.#timer);
     if (this.#socket) {
       this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
       this.#socket.close();
@@ -85,13 +87,19 @@ export class Connection {
   // Sends an order and gives the hub's answer. An order is never kept or sent again.
   async order(order) {
     if (this.#answer) return { problem: "The hub has yet to confirm the last answer." };
-    if (!this.tell(order)) return { problem: "The hub cannot be reached, so nothing was sent." };
-    this.#timer = setTimeout(() => this.#lose(), ANSWER_MS);
+    if (!this.tell({ ...order, beat: this.#beat })) return { problem: "The hub cannot be reached, so nothing was sent." };
+    this.#answerTimer = setTimeout(() => this.#lose(), ANSWER_MS);
     return new Promise((resolve) => (this.#answer = resolve));
   }
 
-  #settle(result) {
+  // A connection may stall without closing.
+  #expectWord() {
     clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#lose(), ANSWER_MS);
+  }
+
+  #settle(result) {
+    clearTimeout(this.#answerTimer);
     this.#answer?.(result);
     this.#answer = null;
   }

@@ -12,7 +12,8 @@ function likelyName() {
 
 // Asks for the device's name, and calls `onPaired` once the operator has confirmed it.
 export function pair(code, onPaired) {
-  const fail = (problem) => showMessage("Not paired", `${problem} Make a new code in the console.`);
+  const advice = credential.get() ? "Any earlier pairing of this browser still holds." : "Make a new code in the console.";
+  const fail = (problem) => showMessage("The code did not pair it", `${problem} ${advice}`);
   if (!/^\w+$/.test(code)) return fail("This link is not whole.");
   $("device-name").value = likelyName();
   $("naming").hidden = $("pair").disabled = false;

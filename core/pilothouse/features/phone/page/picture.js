@@ -41,16 +41,17 @@ export function clearPicture(expected) {
 
 export function showPicture(picture) {
   if (shown) return;
-  if (!picture.jpeg) {
+  if (!picture.source) {
     $("frame").hidden = true;
     $("caption").textContent = "No picture of the page could be taken.";
     return;
   }
   shown = picture;
-  $("picture").src = `data:image/jpeg;base64,${picture.jpeg}`;
+  $("picture").src = picture.source;
   $("shot").hidden = false;
   const outOfView = !mark(picture.box) && picture.box;
-  $("caption").textContent = outOfView ? "The control is out of view." : "The page when it asked. Tap to zoom.";
+  const when = picture.is_late ? "The page some time after it asked." : "The page at the time.";
+  $("caption").textContent = outOfView ? "The control is out of view." : `${when} Tap to zoom.`;
   layOut();
 }
 

@@ -25,7 +25,10 @@ export class RequestScreen {
   constructor(send) {
     this.#send = send;
     new IntersectionObserver(() => this.#checkEnd(), { root: $("reading") }).observe($("end"));
-    $("read-on").onclick = () => $("reading").scrollBy(0, $("reading").clientHeight - OVERLAP);
+    $("read-on").onclick = () => {
+      const height = $("reading").clientHeight;
+      $("reading").scrollBy(0, Math.max(height - OVERLAP, height / 3));
+    };
     $("approve").onclick = () => this.#endSeen && this.#decide({ order: "approve" }, "Approved.");
     $("deny").onclick = () => this.#write("deny");
     $("reply").onclick = () => this.#write("answer");
