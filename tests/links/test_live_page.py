@@ -237,8 +237,42 @@ async def test_no_tap_lands_on_what_has_taken_a_buttons_place(agent, operator, s
     ]
     await take(page)
     await press(page, "I'm done")
-    assert "left without finishing the hand-off" in handoff.result().ok()["text"]
+    handoff.result().ok()
     assert agent.value("[said, clicks]") == [True, 1]
+
+
+async def test_a_button_that_a_card_has_covered_is_held(agent, operator, show, visit):
+    show(f"""{ROWS}<button onclick="alert('Wrong code')"></button>""")
+    page = await visit(link_of(operator, agent.session), **PHONE)
+    handoff = agent.begin("handoff", "Sign in")
+    await take(page)
+    await tap_row(page, 0)
+    await expect(page.locator("#accept")).to_be_enabled()
+    await expect(page.locator("#done")).to_be_enabled()
+    await page.evaluate(
+        """new Promise((resolve) => {
+          const tapAgain = () => dialog.hidden && resolve(done.click());
+          new MutationObserver(tapAgain).observe(dialog, {attributes: true});
+          accept.click();
+        })"""
+    )
+    await press(page, "I can't do this")
+    await press(page, "Send")
+    handoff.result().failed("policy-blocked")
+
+
+async def test_a_phones_bar_types_letters_with_marks(agent, operator, show, visit):
+    show(f"{ROWS}<input id=word>")
+    page = await visit(link_of(operator, agent.session), **PHONE)
+    await take(page)
+    await tap_row(page, 0)
+    await expect(page.get_by_label("Type into the page")).to_be_focused()
+    await page.keyboard.type("नमस्ते น้ำ कि")
+    await page.keyboard.press("Backspace")
+    await page.keyboard.type("👍🏽")
+    await page.keyboard.press("Backspace")
+    await give_back(page)
+    assert agent.value("word.value.length") == len("नमस्ते น้ำ क")
 
 
 async def test_a_phones_bar_and_zoom_follow_the_page(agent, operator, show, site, visit):

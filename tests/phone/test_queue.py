@@ -140,6 +140,21 @@ def test_a_device_keeps_the_helm_until_it_is_revoked(agent, show, operator, hub,
     call.result().failed("policy-blocked")
 
 
+def test_denying_a_handoff_frees_the_helm_that_the_phone_has_left(agent, show, operator, hub):
+    hub.configure("[policy]\nhelm_grace_seconds = 0")
+    url, secret = pair(operator)
+    show("")
+    call = agent.begin("handoff", "Sign in")
+    with on_socket(url, secret) as device:
+        device.show(id := operator.request().id)
+        path = device.attempt("take-handoff", request=id)["path"]
+        with viewing(url.removesuffix("/phone/") + path) as viewer:
+            viewer.order("take-helm")
+        device.attempt("deny", request=id, text="")
+    eventually(lambda: not operator.session(agent.session).helm)
+    call.result().failed("policy-blocked")
+
+
 def test_the_picture_is_of_the_page_as_the_agent_asked(agent, show, operator, device, hub):
     hub.configure("[policy]\nwait_seconds = 0")
     show(

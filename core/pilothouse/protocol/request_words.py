@@ -87,9 +87,9 @@ def facts_of(request: RequestInfo) -> list[RequestFact]:
     """List what the operator must know of a request, apart from its body."""
     facts = [_fact("changed", (change, "danger")) for change in request.changes]
     if request.page_url:
-        title = "  " + _shorten(" ".join(request.page_title.split()), _LONGEST_TITLE)
+        title = _shorten(" ".join(request.page_title.split()), _LONGEST_TITLE)
         url = url_parts(_shorten(request.page_url, _LONGEST_URL))
-        facts.append(_fact("page", *url, (title, "muted")))
+        facts.append(_fact("page", *url, (title and f"  {title}", "muted")))
     if request.commit:
         facts += _commit_facts(request.commit)
         facts += [_fact("file", (file.path, "plain")) for file in request.files]

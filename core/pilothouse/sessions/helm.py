@@ -180,10 +180,7 @@ class Helm:
         where = f"The page is now {tab.page.url} in tab {tab.id}." if tab else "No tab is active."
         where += f" Of their last input, {loss}" if loss else ""
         who = "A viewer of the live link" if answerer == "link" else "A person"
-        # In the past tense, since the agent may read it only once the hand-off has ended.
-        unfinished = " They left without finishing the hand-off." if left_open else ""
-        notice = f"{who} acted in this session, so its refs are void.{unfinished} {where}"
-        session.notify(notice, REFRESH_REFS)
+        session.notify(f"{who} acted in this session, so its refs are void. {where}", REFRESH_REFS)
         summary = "Gave the helm back through the live link" if linked else "Gave the helm back"
         if not by:
             summary = f"The helm returned: its {'link viewer' if linked else 'console'} went away"

@@ -79,12 +79,20 @@ class LiveLinkRoutes:
     async def _release_after_grace(self, link: Link, holder: str) -> None:
         """Gives back the helm of a viewer who has left, unless they return while the link works."""
         core, session = self._core, link.session
+
+        def is_over() -> bool:
+            return bool(self._holders[holder]) or not self._links.resolve(link.token, link.kind)
+
+        def may_be_in_another_app() -> bool:
+            """A phone drops the connection while its chooser or an app with a code is in front."""
+            kinds = {request.info.kind for request in core.requests.of_session(session.name)}
+            is_choosing = session.take_over and session.take_over.chooser.info
+            return bool(is_choosing or (link.from_phone_page and "handoff" in kinds))
+
         grace = core.config.settings.policy.helm_grace_seconds
-        # A phone drops the connection while its file chooser, or an app with a code, is in front.
-        if link.from_phone_page or (session.take_over and session.take_over.chooser.info):
-            grace = max(grace, _OTHER_APP_SECONDS)
+        await core.changes.wait_until(is_over, grace)
         await core.changes.wait_until(
-            lambda: self._holders[holder] or not self._links.resolve(link.token, link.kind), grace
+            lambda: is_over() or not may_be_in_another_app(), _OTHER_APP_SECONDS - grace
         )
         if session.helm == holder and not self._holders[holder]:
             await core.helm.give_back(session, None)

@@ -14,6 +14,7 @@ from pilothouse.sessions.requests import OperatorRequest
 
 _PICTURE_SECONDS = 8
 _STORING_SECONDS = 3
+_PAINT_SECONDS = 0.4
 _MARK_SECONDS = 5  # after this long, the page may have moved away from the control's box
 
 
@@ -81,7 +82,11 @@ class RequestPictures:
         if not tab:
             return None
         with self._core.tab_views.of(tab).images.watch() as frames:
-            frame = await frames.next()
+            frame, step = await frames.next(), session.last_acting_step
+            # The first may be from before the control was scrolled into view.
+            with anyio.move_on_after(_PAINT_SECONDS):
+                while (later := await frames.next()) and session.last_acting_step is step:
+                    frame = later
         in_time = time.time() - request.created_at < _MARK_SECONDS
         return RequestPicture(
             request=request.id,

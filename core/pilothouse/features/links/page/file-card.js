@@ -24,6 +24,8 @@ export class FileCard {
   #picked = null; // files that have yet to be sent, and the id of their chooser
   #pickingFor = null; // the id of a chooser, as is the next
   #cancelled = null;
+  #connected = false;
+  #failure = null; // the last, with its chooser's id, since the card may be gone until a reconnection
 
   constructor(connection, onSent) {
     this.#onSent = onSent;
@@ -44,10 +46,10 @@ export class FileCard {
   }
 
   // `covered` says that a dialog of the page comes first.
-  show(chooser, megabytes, covered) {
-    [this.#chooser, this.#covered] = [chooser, covered];
+  show(chooser, megabytes, covered, connected) {
+    [this.#chooser, this.#covered, this.#connected] = [chooser, covered, connected];
     this.#showSending(this.sending);
-    if (!changed("chooser", chooser) || !chooser) return;
+    if (!changed("chooser", chooser) || !chooser) return this.#sendPicked();
     const { multiple, accept, folder } = chooser;
     const what = folder ? "a folder" : multiple ? "files" : "a file";
     byId("chooser-title").textContent = `The page asks for ${what}`;
@@ -56,14 +58,14 @@ export class FileCard {
       : `From this device, up to ${megabytes} MB${multiple ? " in all" : ""}.${accept && ` It takes ${accept}.`}`;
     Object.assign(byId("choose-files"), { textContent: `Choose ${what}`, hidden: folder });
     Object.assign(byId("files"), { multiple, accept });
-    this.#showProblem(null);
+    this.#showProblem(this.#failure?.id === chooser.id && this.#failure.problem);
     holdTaps();
     byId(folder ? "cancel-files" : "choose-files").focus();
     this.#sendPicked();
   }
 
   #showProblem(problem) {
-    Object.assign(byId("chooser-problem"), { textContent: problem ?? "", hidden: !problem });
+    Object.assign(byId("chooser-problem"), { textContent: problem || "", hidden: !problem });
   }
 
   #showSending(sending) {
@@ -76,16 +78,17 @@ export class FileCard {
 
   // A phone may drop the connection while its chooser is in front, so the files wait for the card.
   async #sendPicked() {
-    if (!this.#picked?.files.length || !this.#chooser || this.sending) return;
+    if (!this.#picked?.files.length || !this.#connected || this.sending) return;
     const { id, files } = this.#picked;
     this.#picked = null;
-    if (id !== this.#chooser.id) return toast("The files that you picked earlier were not sent.");
-    this.#showProblem(null);
+    if (id !== this.#chooser?.id) return toast("The page no longer asks for those files, so they were not sent.");
+    this.#showProblem((this.#failure = null));
     byId("chooser-progress").value = 0;
     this.#showSending(true);
     const problem = await this.#send(id, files).catch(() => "A file could not be read.");
     this.#showSending(false);
     this.#onSent();
+    if (problem) this.#failure = { id, problem: `${problem} Choose again.` };
     if (problem && this.#chooser?.id === id) this.#showProblem(problem);
     else if (problem) toast(`Your files may not have arrived. ${problem}`);
   }

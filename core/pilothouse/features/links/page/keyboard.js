@@ -8,7 +8,10 @@
 const NAMED_KEYS = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
 const LONGEST_PASTE = 100_000;
 const graphemes = new Intl.Segmenter();
-const split = (text) => Array.from(graphemes.segment(text), ({ segment }) => segment);
+const ERASED_WHOLE = /\p{Extended_Pictographic}|\p{Regional_Indicator}|\p{Variation_Selector}|\u20e3/u;
+
+// Splits a text into what one Backspace erases in Chromium: an emoji, or else a single code point.
+const split = (text) => [...graphemes.segment(text)].flatMap(({ segment }) => (ERASED_WHOLE.test(segment) ? [segment] : [...segment]));
 
 export const touchScreen = matchMedia("(pointer: coarse)");
 

@@ -186,7 +186,7 @@ function render() {
   showTabs(state.tabs, helm.held, (id) => connection.order({ order: "switch-tab", tab: id }));
   showDialog(tab, helm.held && !state.take_over?.code);
   showTakeOver(state.take_over, (field, released) => connection.order({ order: "release-field", field, released }));
-  fileCard.show(state.take_over?.chooser, state.max_file_megabytes, Boolean(tab?.dialog));
+  fileCard.show(state.take_over?.chooser, state.max_file_megabytes, Boolean(tab?.dialog), !outage);
   renderFocus(tab);
 }
 
@@ -239,5 +239,9 @@ for (const button of document.querySelectorAll("nav button")) {
 }
 document.addEventListener("visibilitychange", reportVisibility);
 guardTaps(document.body, "button:not([data-key], #zoom, #go-on), a, [role=option]:not(.off)");
+// A button that a card or a list has covered is as new as one that has just appeared.
+const overlays = [...document.querySelectorAll(".card, #menu")];
+const holdUncovered = new MutationObserver(() => changed("overlays", overlays.map(({ hidden }) => hidden)) && holdTaps());
+for (const overlay of overlays) holdUncovered.observe(overlay, { attributeFilter: ["hidden"] });
 followMouse(viewport, helm);
 followTouch(viewport, helm);
