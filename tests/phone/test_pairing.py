@@ -17,6 +17,7 @@ from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.features.phone.pairing import MAX_WRONG_CODES, Pairing
 from pilothouse.protocol import orders
 from pilothouse.protocol.client.console_connection import OrderRefused, open_link
+from tests.harness.hub_logs import allow_error
 from tests.harness.operator import operating
 from tests.harness.phone import claiming, on_socket, pair
 from tests.harness.proxy import free_port
@@ -194,6 +195,7 @@ def test_pairings_and_revocations_outlast_a_crash(new_hub):
 
 
 def test_a_revocation_holds_while_the_database_cannot_be_written(new_hub):
+    allow_error("Housekeeping failed")
     with operating(new_hub.start().home) as operator:
         paired = pair(operator)
         with closing(sqlite3.connect(new_hub.home.database, isolation_level=None)) as database:
