@@ -2,17 +2,17 @@
 
 import json
 import secrets
-import sqlite3
 import time
 from contextlib import suppress
 from typing import Literal
 
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.effects import NEW_SITE, Effect, Permission
-from pilothouse.base.failures import Failure, upstream_error
+from pilothouse.base.failures import Failure
 from pilothouse.base.origins import is_site
 from pilothouse.protocol.state import GrantInfo
 from pilothouse.storage.database import Database
+from pilothouse.storage.pending_save import PendingSave
 
 
 def grantable(permission: Permission) -> bool:
@@ -59,10 +59,9 @@ class Grants:
     def __init__(self, database: Database, changes: ChangeSignal) -> None:
         self._database = database
         self._changes = changes
-        self._unsaved = False
         self._revoked: set[str] = set()
         self.all = saved_grants(database)
-        database.on_damage(self._lose_file)
+        self._saving = PendingSave(database, self._write)
 
     def allowance(
         self, permission: Permission, agent: str, session: str | None
@@ -106,28 +105,21 @@ class Grants:
 
     def catch_up(self) -> None:
         """Writes unsaved changes to the database. If that raises, they stay in force."""
-        if not self._unsaved:
-            return
-        self._unsaved = False
+        self._saving.run()
+
+    def _write(self) -> None:
         lasting = {grant.id: grant for grant in self.all if _is_saved(grant)}
-        try:
+        self._database.execute(
+            "DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(self._revoked)),),
+        )
+        for grant in lasting.values():
             self._database.execute(
-                "DELETE FROM grants WHERE id IN (SELECT value FROM json_each(?))",
-                (json.dumps(list(self._revoked)),),
+                "INSERT OR IGNORE INTO grants VALUES"
+                " (:id, :effect, :origin, :agent, :created_at, :control, :decision, :session,"
+                " :by)",
+                grant.model_dump(),
             )
-            for grant in lasting.values():
-                self._database.execute(
-                    "INSERT OR IGNORE INTO grants VALUES"
-                    " (:id, :effect, :origin, :agent, :created_at, :control, :decision, :session,"
-                    " :by)",
-                    grant.model_dump(),
-                )
-        except (sqlite3.Error, OSError) as error:
-            self._unsaved = True
-            raise upstream_error(
-                f"That is in force, but cannot be saved ({error}). Free some space on the disk "
-                "before the hub stops, or it will be undone."
-            ) from None
 
     def end_session(self, session: str, *, may_resume: bool = False) -> None:
         """Drops the grants that were given for this session.
@@ -164,8 +156,5 @@ class Grants:
     def _changed(self, grant: GrantInfo) -> None:
         self._changes.notify()
         if _is_saved(grant):
-            self._unsaved = True
+            self._saving.note_change()
             self.catch_up()
-
-    def _lose_file(self, _: str) -> None:
-        self._unsaved = True

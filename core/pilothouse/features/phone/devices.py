@@ -2,14 +2,13 @@
 
 import hashlib
 import secrets
-import sqlite3
 import time
 from dataclasses import asdict, dataclass
 
 from pilothouse.base.concurrency import ChangeSignal
-from pilothouse.base.failures import upstream_error
 from pilothouse.redaction.link_keys import new_link_key
 from pilothouse.storage.database import Database
+from pilothouse.storage.pending_save import PendingSave
 
 
 @dataclass(eq=False)
@@ -41,8 +40,7 @@ class Devices:
         self.all = database.records("device", Device, "SELECT * FROM devices ORDER BY paired_at")
         self._database = database
         self._changes = changes
-        self._unsaved = False
-        database.on_damage(self._lose_file)
+        self._saving = PendingSave(database, self._write)
 
     def holder_of(self, credential: str) -> Device | None:
         """Returns the device that has this credential, if there is one."""
@@ -72,30 +70,20 @@ class Devices:
 
     def save(self) -> None:
         """Writes unsaved changes to the database. If that raises, they stay in force."""
-        if not self._unsaved:
-            return
-        self._unsaved = False
-        try:
-            ids = [device.id for device in self.all]
+        self._saving.run()
+
+    def _write(self) -> None:
+        ids = [device.id for device in self.all]
+        self._database.execute(
+            f"DELETE FROM devices WHERE id NOT IN ({', '.join('?' * len(ids))})", ids
+        )
+        for device in self.all:
             self._database.execute(
-                f"DELETE FROM devices WHERE id NOT IN ({', '.join('?' * len(ids))})", ids
+                "INSERT OR REPLACE INTO devices VALUES"
+                " (:id, :name, :credential_hash, :address, :paired_at, :last_seen_at)",
+                asdict(device),
             )
-            for device in self.all:
-                self._database.execute(
-                    "INSERT OR REPLACE INTO devices VALUES"
-                    " (:id, :name, :credential_hash, :address, :paired_at, :last_seen_at)",
-                    asdict(device),
-                )
-        except (sqlite3.Error, OSError) as error:
-            self._unsaved = True
-            raise upstream_error(
-                f"That is in force, but cannot be saved ({error}). Free some space on the disk "
-                "before the hub stops, or it will be undone."
-            ) from None
 
     def _changed(self) -> None:
-        self._unsaved = True
+        self._saving.note_change()
         self._changes.notify()
-
-    def _lose_file(self, damaged_copy: str) -> None:
-        self._unsaved = True
