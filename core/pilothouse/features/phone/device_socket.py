@@ -11,7 +11,7 @@ from pilothouse.features.links.registry import Links
 from pilothouse.features.phone import messages
 from pilothouse.features.phone.devices import Device, Devices
 from pilothouse.features.phone.pictures import RequestPictures
-from pilothouse.features.phone.views import queue_state, request_view
+from pilothouse.features.phone.views import listed_agents, queue_state, request_view
 from pilothouse.pipeline.console_context import operator_name
 from pilothouse.pipeline.core import Core
 from pilothouse.pipeline.decisions import decide, pending_request
@@ -81,10 +81,7 @@ class DeviceSocket:
             case _ if not 0 <= time.monotonic() - order.beat < _LATEST_SECONDS:
                 raise ValueError("That took too long to reach the hub, so nothing was done.")
             case messages.PauseAgent():
-                if order.agent not in (
-                    None,
-                    *(a.id for a in queue_state(core, self._device).agents),
-                ):
+                if order.agent not in (None, *listed_agents(core)):
                     raise ValueError("That agent has gone.")
                 core.helm.pause(order.agent, order.paused, by)
             case _ if order.request != self._shown:

@@ -23,17 +23,22 @@ _BEYOND_ASCII = re.compile(r"[^ -~]")
 _PART_OF_PROSE = "\ufe0f\u200c\u200d\u00a0\u202f"
 
 
+def listed_agents(core: Core) -> set[str]:
+    """Names the agents that have a session in use or a request, or are paused."""
+    names = {each.agent for each in core.sessions.all.values() if each.browser or each.calls}
+    names |= {request.info.agent for request in core.requests.pending.values()}
+    return names | set(core.helm.pauses.agents)
+
+
 def queue_state(core: Core, device: Device) -> QueueState:
     """Lists the waiting requests, and the agents that can be paused or resumed."""
-    requests, pauses = [each.info for each in core.requests.pending.values()], core.helm.pauses
-    names = {each.agent for each in core.sessions.all.values() if each.browser or each.calls}
-    names |= {request.agent for request in requests} | set(pauses.agents)
+    pauses = core.helm.pauses
     return QueueState(
         device=device.name,
-        requests=list(map(_summary, requests)),
+        requests=[_summary(each.info) for each in core.requests.pending.values()],
         agents=[
             AgentSummary(id=name, name=_text(name), paused=name in pauses.agents)
-            for name in sorted(names)
+            for name in sorted(listed_agents(core))
         ],
         all_paused=pauses.everyone,
     )
