@@ -5,6 +5,7 @@ import pytest
 from pilothouse.protocol import orders
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
+from tests.harness.visitor import browser, visit  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -7,14 +7,13 @@ import re
 import anyio
 import pytest
 from PIL import Image
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
-from pilothouse.browser.launch.executable import find_browser
 from pilothouse.protocol import orders
 from tests.harness.hub import Hub
 from tests.harness.operator import operating
 from tests.harness.phone import PHONE, pair_page, tap
-from tests.harness.proxy import RESOLVE_HOST, tls_proxy
+from tests.harness.proxy import tls_proxy
 from tests.harness.waiting import PATIENCE, soon
 
 FORM = """<form method=post action=/orders><h1>Order 7</h1>
@@ -39,23 +38,13 @@ def hub(proxied, without_devices_afterwards):
         yield hub
 
 
-@pytest.fixture(scope="module")
-async def browser(anyio_backend):
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=find_browser(), args=[RESOLVE_HOST])
-
-
 @pytest.fixture
-async def page(browser):
-    """A phone's browser. No test passes if the page had an error or broke its CSP."""
-    context, errors = await browser.new_context(**PHONE), []
-    page = await context.new_page()
-    page.on("pageerror", lambda error: errors.append(error.message))
-    page.on("console", lambda line: "Policy" in line.text and errors.append(line.text))
-    page.on("dialog", lambda dialog: errors.append(dialog.message))
+async def page(visit):
+    """A phone's browser, in which no text of a page or an agent may open a dialog."""
+    page, dialogs = await visit("about:blank", **PHONE), []
+    page.on("dialog", lambda dialog: dialogs.append(dialog.message))
     yield page
-    await context.close()
-    assert not errors
+    assert not dialogs
 
 
 def button(page, name):
