@@ -42,3 +42,10 @@ def test_a_file_is_masked_to_its_end_and_no_further(shown, content):
 def test_words_that_a_page_shares_with_a_file_stay():
     text = "Name Email Phone Notes. Customer 7 likes tea."
     assert masked(text, CSV.encode()) == text
+
+
+def test_two_files_that_start_alike_are_both_masked_to_their_ends():
+    private, versions = PrivateValues(), [f"{CSV[:1000]} {end}" for end in ("old one", "new two")]
+    for text in versions:
+        private.protect_file(text.encode())
+    assert [Redactor(private).text(text, from_page=True) for text in versions] == [MASK, MASK]

@@ -209,9 +209,8 @@ class PrivateValues:
         return [*self._corrected.values(), *self._finished.values(), *typing]
 
     def _publish(self) -> None:
-        self._all = distinct(
-            [*self._protected.values(), *self._files, *self._inherited, *self._typed()]
-        )
+        values = distinct([*self._protected.values(), *self._inherited, *self._typed()])
+        self._all = (*self._files, *values)  # two files with one start are still two
 
     def _follow(self, source: _Source, last: _Typing, now: _Typing) -> _Typing:
         """Carry a field's drafts over to its new content, or finish the old content's value."""
