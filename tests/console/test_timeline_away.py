@@ -119,6 +119,8 @@ async def test_an_idle_console_sums_up_but_not_over_typing_or_the_helm(open_cons
     console = await open_console(away_summary=True)
     console.skip_frames()
     hub = console.hub
+    # A picture that arrives after its row was seen makes that row new again.
+    hub.configure("[timeline]\npictures = false")
     await console.open("<title>Basket</title>")
     await console.open("<title>Aside</title>", session="aside")
 
