@@ -1,5 +1,6 @@
 """An agent asks, and the operator decides in the console."""
 
+import asyncio
 import hashlib
 
 import pytest
@@ -63,9 +64,18 @@ async def test_a_prompt_or_full_view_stays_with_its_request(console, key):
     await console.ready()
     second = console.start("ask", "Second?", "--choice", "Yes", session="other")
     await console.sees("2 waiting")
+    main = console.app.screen
     await console.press(key)
-    await console.call("deny", console.app.hub.requests[0].id, session="other")
-    await console.until(lambda: len(console.app.hub.requests) == 1)
+    # Screens hear of a change in no fixed order. Here the main screen is the last.
+    may_hear = asyncio.Event()
+    main.call_later(may_hear.wait)
+    try:
+        await console.call("deny", console.app.hub.requests[0].id, session="other")
+        await console.until(lambda: len(console.app.hub.requests) == 1)
+        if key == "f":
+            await console.sees("No longer waiting")
+    finally:
+        may_hear.set()
     await console.press(*(["enter"] if key == "d" else ["n", "escape"]))
 
     await console.decide("1")

@@ -212,7 +212,7 @@ class MainScreen(DecisionKeys, ListScreen):
             # selected session, so the request after it does not stay under that page either.
             follows_queue = (
                 review
-                and (review.closed or is_commit(review.request))
+                and (review.decided or is_commit(review.request))
                 and not self.pane.other_session_selected
             )
             self.pane.show(self._guard.next_review(review, request))

@@ -219,16 +219,16 @@ class DecisionKeys(Screen[None]):
     ) -> None:
         """Send a decision, and show `notice` once it is in force.
 
-        If the hub refuses it and the request still waits, this reopens the review.
+        If the hub refuses it, the request counts as not decided from here.
         """
 
         async def send() -> None:
             if await self.hub.ask(order) is None:
-                review.closed = all(other.id != order.request for other in self.hub.requests)
+                review.decided = False
             elif notice:
                 app.notify(f"{notice} {format_keys(app, 'Revoke it under {app.grants}.')}")
 
         app = self.app  # a full view has closed by the time the hub replies
-        review.closed = True
+        review.decided = True
         self.app.run_worker(send())
         self.after_decision()

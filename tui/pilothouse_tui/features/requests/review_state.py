@@ -22,7 +22,8 @@ class ReviewState:
     def __init__(self, request: RequestInfo) -> None:
         self.request = request
         self.end_seen = False
-        self.closed = False  # decided from here, or no longer waiting
+        self.decided = False  # from this console
+        self.gone = False  # no longer waiting, as the full view has heard
         self.just_replaced = False  # it took the place of a request that ended elsewhere
         # A commit is shown by its facts, so there is no source to compare.
         self.denied_body = None if request.commit else request.denied_body
@@ -45,7 +46,7 @@ class ReviewState:
 
         A key pressed just as a request appears was meant for something else.
         """
-        if self.closed or self._shown_at is None:
+        if self.decided or self.gone or self._shown_at is None:
             return False
         return time.monotonic() - self._shown_at >= GUARD_SECONDS
 
@@ -87,7 +88,7 @@ class KeypressGuard:
         self, before: ReviewState | None, request: RequestInfo | None
     ) -> ReviewState | None:
         """Make the review that follows `before`. It is `just_replaced` if that ended elsewhere."""
-        if before and not before.closed and self._hub.ended_elsewhere(before.request):
+        if before and not before.decided and self._hub.ended_elsewhere(before.request):
             self._lost_at = time.monotonic()
         if request is None:
             return None

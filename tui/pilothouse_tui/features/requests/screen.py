@@ -75,7 +75,7 @@ class ReviewScreen(DecisionKeys):
         shown = self._review.request
         is_gone = all(request.id != shown.id for request in self.hub.requests)
         if is_gone and not self.pane.has_class("-closed"):
-            self._review.closed = True
+            self._review.gone = True
             self.pane.add_class("-closed")
             is_missed = time.time() >= shown.expires_at
             self.pane.border_title = _MISSED if is_missed else "○ No longer waiting"
