@@ -20,7 +20,9 @@ async def test_a_lapsed_helm_a_time_limit_and_a_stopped_hub(new_hub, visit):
     with operating(new_hub.home) as operator:
         page = await visit(link := link_of(operator, session))
     await take(page)
-    await expect(page.get_by_text("reaches its time limit")).to_be_visible()
+    await expect(warning := page.get_by_text("reaches its time limit")).to_be_visible()
+    view = await page.locator("#viewport").bounding_box()
+    assert (await warning.bounding_box())["y"] >= view["y"] + view["height"]
     await page.goto("about:blank")
     await soon(lambda: "went away" in str(new_hub.journal()))
     await page.goto(link)
