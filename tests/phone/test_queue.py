@@ -177,10 +177,26 @@ BLUE_BUTTON = "<button id=b style='background:#00f;color:#00f;width:150px;height
 RED_BUTTON = "<button style='background:red;color:red;width:150px;height:60px'>Delete</button>"
 PAY = f"<form method=post>{BLUE_BUTTON}>Pay</button></form>"
 DELETE = f"""{BLUE_BUTTON} onclick="fetch('/1', {{method: 'DELETE'}}); %s">Delete</button>"""
+FORM = "<form id=f method=post><input type=hidden name=row value=1></form>"
+BY_SCRIPT = f"""{BLUE_BUTTON} onclick="%s">Delete</button>"""
+ROWS = f"{FORM}<li>1 {BY_SCRIPT}<li>2 {RED_BUTTON}"
+SYNCHRONOUS = "x = new XMLHttpRequest(); x.open(`DELETE`, `/1`, false); x.send()"
 MARKS = {
     "its row goes": (f"<p>1 {DELETE % 'parentNode.remove()'}<p>2 {RED_BUTTON}", False),
     "it is pushed down": (f"<p id=n>{RED_BUTTON}<p>{DELETE % 'n.style.marginTop=`90px`'}", False),
     "it stays": (DELETE % "", True),
+    "it stays, and a script sends a form": (f"{FORM}<p>{BY_SCRIPT % 'f.submit()'}", True),
+    "it goes, and a script sends a form": (ROWS % "parentNode.remove(); f.submit()", False),
+    "it goes once the form has been sent": (
+        ROWS % "f.submit(); setTimeout(() => parentNode.remove(), 10)",
+        False,
+    ),
+    "its row gets another record": (
+        ROWS % "previousSibling.data = 2; style.background = `red`; f.submit()",
+        False,
+    ),
+    "it stays, in a synchronous request": (ROWS % SYNCHRONOUS, True),
+    "it goes, before a synchronous request": (ROWS % f"parentNode.remove(); {SYNCHRONOUS}", False),
     "smooth scrolling": (
         f"<html style='scroll-behavior:smooth'><p style=height:4000px>{PAY}",
         True,

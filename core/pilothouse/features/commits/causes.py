@@ -24,6 +24,7 @@ from pilothouse.browser.scripts import call_script, script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import Command, Target, TargetWatcher, has_documents
+from pilothouse.features.commits.control import Box
 from pilothouse.features.commits.evidence import is_keep_alive
 from pilothouse.features.commits.page_clocks import PageClocks
 from pilothouse.features.commits.payload import Payload
@@ -38,7 +39,7 @@ Seconds = Annotated[float, Field(allow_inf_nan=False)]
 class _Report(BaseModel):
     """Holds one message of the tracker. A page could forge it, about its own requests only."""
 
-    kind: Literal["request", "message", "released", "worker"]
+    kind: Literal["request", "message", "released", "worker", "pressed"]
     id: int = 0
     method: str = ""
     url: str = ""
@@ -51,6 +52,7 @@ class _Report(BaseModel):
     blocks: bool = False
     key: str = ""
     left: bool = False
+    boxes: list[Box] = []  # of the element that was last pressed, and of those around it
 
 
 @dataclass(frozen=True)
@@ -133,11 +135,13 @@ class CauseTracker:
         browser: SessionBrowser,
         pool: BrowserPool,
         on_message: Callable[[Outgoing, Cause], Coroutine[Any, Any, None]],
+        on_pressed: Callable[[Page, list[Box]], None],
     ) -> None:
         self.reported = ChangeSignal()
         self._browser = browser
         self._pool = pool
         self._on_message = on_message
+        self._on_pressed = on_pressed
         self._binding = f"_{secrets.token_hex(8)}"
         self._source = call_script(_TRACKER, "globalThis", json.dumps(self._binding))
         self._announced = deque[_Announcement](maxlen=200)
@@ -236,6 +240,8 @@ class CauseTracker:
                 url, start = report.url, report.text.encode(errors="ignore")
                 self._announced.append(_Announcement(report.method, url, start, cause))
                 self.reported.notify()
+            case "pressed" if page:
+                self._on_pressed(page, report.boxes)
             case "worker":
                 self._has_shared_worker = True
             case "released" if (release := self._releases.get(report.key)) and not release.done():

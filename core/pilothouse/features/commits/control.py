@@ -1,5 +1,6 @@
 """Reads the control that gets an action's input."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,6 +20,9 @@ from pilothouse.features.commits.payload import Payload
 
 _ANSWER_SECONDS = 5
 _LONGEST_LABEL = 40
+_PRESSED_PIXELS = 6  # by which a control may give way as it is pressed or pointed at
+
+Box = tuple[float, float, float, float]  # x, y, width and height in the viewport
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class ControlFacts:
     name: str = ""
     place: str = ""  # tells it from other controls of that name
     page_url: str = ""  # of its frame
-    box: tuple[float, float, float, float] | None = None
+    box: Box | None = None
     context: tuple[str, ...] = ()
     fields: tuple[ControlField, ...] = ()
     unticked: tuple[str, ...] = ()  # the labels of boxes that were cleared, which send nothing
@@ -74,6 +78,11 @@ class ControlFacts:
         """What it says of its effect. A field's name says nothing, nor does a whole menu's text."""
         is_text = self.role == "element" and len(self.name) > _LONGEST_LABEL
         return "" if (self.is_editable and self.role != "button") or is_text else self.name
+
+    def stands_in(self, boxes: list[Box]) -> bool:
+        """Says whether one of these boxes is its own."""
+        own = self.box
+        return own is not None and any(math.dist(own, box) <= _PRESSED_PIXELS for box in boxes)
 
     @property
     def origin(self) -> str:

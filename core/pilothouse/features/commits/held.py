@@ -192,8 +192,8 @@ class HeldCommit:
         action, tab = self.action, self.action.tab
         if not (tab and action.read_again) or tab.dialog or tab.document != action.document:
             return False
-        if self._hold.blocks_page:  # it can be asked nothing, and stands still
-            return not action.repeated_by
+        if self._hold.blocks_page:  # it can be asked nothing
+            return not action.repeated_by and action.control.stands_in(action.last_boxes)
         was, now = action.control, await action.read_again()
         return (now.box, now.place, now.context) == (was.box, was.place, was.context)
 

@@ -30,7 +30,7 @@ class CommitScreen:
     def __init__(
         self, core: Core, session: Session, browser: SessionBrowser, actions: Actions
     ) -> None:
-        self.tracker = CauseTracker(browser, core.sessions.pool, self.screen)
+        self.tracker = CauseTracker(browser, core.sessions.pool, self.screen, actions.note_pressed)
         self._core = core
         self._session = session
         self._browser = browser

@@ -5,6 +5,8 @@
 // its first timer. It is passed on through timers and through the answers to requests. So a send
 // that waits ten seconds for an undo is put down to its click, and a heartbeat to the page's load.
 
+import { followPresses } from "./follow-presses.js";
+
 export const CAUSES = Symbol.for("pilothouse.causes");
 
 const LONGEST_TEXT = 1000000;
@@ -67,6 +69,7 @@ export default (realm, binding) => {
       answer: (id, verdict) => void (questions.get(id)?.(verdict), questions.delete(id)),
     },
   });
+  const reportPressed = realm.top === realm ? followPresses(realm, (boxes) => binding && tell({ kind: "pressed", boxes }).catch(() => {})) : null;
   const describe = (cause) => {
     const wasIdle = cause.ticks > (cause.sends ?? 0) + 1;
     cause.sends = (cause.sends ?? 0) + 1;
@@ -78,6 +81,7 @@ export default (realm, binding) => {
       if (!binding || /^(GET|HEAD|OPTIONS)$/.test(method)) return;
       const text = typeof body === "string" ? body.slice(0, 2000) : "";
       tell({ kind: "request", method, url: absolute(url), text, blocks, ...describe(cause) })?.catch(() => {});
+      if (blocks) reportPressed?.();
     } catch {
       // The request is judged without its cause.
     }
