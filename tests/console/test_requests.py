@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from types import SimpleNamespace
 
 import pytest
 
@@ -82,6 +83,55 @@ async def test_a_prompt_or_full_view_stays_with_its_request(console, key):
     await console.sees("This is another request")
     await console.decide("1")
     assert "Yes" in (await second)["text"]
+
+
+async def two_questions(console):
+    """Let two questions wait, and return the first's id and both calls."""
+    console.skip_frames()
+    first = console.start("ask", "First?", "--choice", "One")
+    await console.ready()
+    second = console.start("ask", "Second?", "--choice", "Two", session="other")
+    await console.sees("2 waiting")
+    return console.app.hub.requests[0].id, first, second
+
+
+@pytest.mark.parametrize("key", ["d", "r"])
+async def test_words_for_a_request_that_has_gone_are_not_taken_for_keys(console, monkeypatch, key):
+    id, _, second = await two_questions(console)
+    await console.call("deny", id, session="other")
+    await console.sees("1 waiting")
+    await console.ready()
+    monkeypatch.setattr(review_state, "GUARD_SECONDS", 0)  # as for the slowest of typists
+    await console.press(key, *"no")
+    await console.sees("What you type goes nowhere")
+    await console.press("enter", "1")
+    assert "Two" in (await second)["text"]
+
+
+async def test_no_key_of_a_run_decides_a_new_request(console, monkeypatch):
+    clock = SimpleNamespace(now=1.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(review_state, "time", clock)
+    call = console.start("ask", "Which?", "--choice", "One", "--choice", "Two")
+    await console.sees("Which?", "Two")
+    for _ in range(4):
+        clock.now += 0.3
+        await console.press("1")
+    clock.now += 1
+    await console.decide("2")
+    assert "Two" in (await call)["text"]
+
+
+async def test_the_main_screen_guards_what_the_full_view_has_moved_to(console):
+    _, first, _ = await two_questions(console)
+    await console.press("f", "full_stop")
+    await console.sees("Second?")
+    await console.call("deny", console.app.hub.requests[1].id)
+    await console.sees("No longer waiting")
+    await console.press("escape")
+    await console.decide("n")
+    await console.sees("This is another request")
+    await console.decide("1")
+    assert "One" in (await first)["text"]
 
 
 async def test_each_long_script_must_be_read_to_its_end(console):

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from pilothouse.protocol.client.console_connection import Home, tune_gc
 from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.helm.screen import HelmScreen
+from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.timeline.presence import Presence
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.keyed_app import KeyedApp
@@ -100,6 +101,8 @@ class Console(KeyedApp):
 
     async def on_event(self, event: events.Event) -> None:
         self.presence.note(event)
+        if isinstance(event, events.Key) and isinstance(self.screen, DecisionKeys):
+            self.screen.note_key(event)
         await super().on_event(event)
 
     async def on_unmount(self) -> None:

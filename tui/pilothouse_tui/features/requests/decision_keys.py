@@ -7,6 +7,7 @@ from textual.screen import Screen
 
 from pilothouse.protocol.orders import Answer, Approve, Deny
 from pilothouse.protocol.state import RequestInfo
+from pilothouse_tui.features.requests.not_opened import NotOpenedScreen
 from pilothouse_tui.features.requests.pane import RequestPane
 from pilothouse_tui.features.requests.review_state import ReviewState
 from pilothouse_tui.keymap.key_labels import format_keys
@@ -119,6 +120,11 @@ class DecisionKeys(Screen[None]):
                 return review.denied_body is not None
         return action not in ("reply", "choose", "compare")
 
+    def note_key(self, event: events.Key) -> None:
+        """Hear of a key before any binding does. Space is left out, since it pages down."""
+        if (review := self.pane.review) and event.is_printable and event.key != "space":
+            review.note_key()
+
     def action_read(self, target: str) -> None:
         document = self.pane.document
         page = max(document.size.height - 1, 1)
@@ -167,7 +173,7 @@ class DecisionKeys(Screen[None]):
         self._decide(review, Deny(request=request.id, scope=scope), notices.get(scope, ""))
 
     async def action_deny_with_reason(self) -> None:
-        if not (review := self.decidable_review()):
+        if not (review := await self._review_for_typing()):
             return
         request = review.request
 
@@ -179,7 +185,7 @@ class DecisionKeys(Screen[None]):
         await self.app.push_screen(prompt, deny)
 
     async def action_reply(self) -> None:
-        if not (review := self.decidable_review()):
+        if not (review := await self._review_for_typing()):
             return
         request = review.request
 
@@ -212,7 +218,18 @@ class DecisionKeys(Screen[None]):
             review.acknowledge()
             advice = "The one that you were reading has gone. Check this one, then press again."
             self.notify(advice, title="This is another request", severity="warning")
+            return None
         return review if review and review.takes_keys else None
+
+    async def _review_for_typing(self) -> ReviewState | None:
+        """Return the request on display, if a prompt may open for it now.
+
+        If not, a dialog takes the words that follow, whose letters would otherwise act as keys.
+        """
+        if review := self.decidable_review():
+            return review
+        await self.app.push_screen(NotOpenedScreen())
+        return None
 
     def _decide(
         self, review: ReviewState, order: Approve | Deny | Answer, notice: str = ""

@@ -40,6 +40,11 @@ class ReviewState:
         """Record that the operator was told of the replacement, and restart the guard time."""
         self.just_replaced, self._shown_at = False, time.monotonic()
 
+    def note_key(self) -> None:
+        """Restart a guard time that is running, so that no key of a run decides the request."""
+        if self._shown_at and not self.takes_keys:
+            self._shown_at = time.monotonic()
+
     @property
     def takes_keys(self) -> bool:
         """Whether the request is open and has been visible for `GUARD_SECONDS`.
