@@ -57,6 +57,19 @@ async def test_the_mark_needs_no_colour(show, monkeypatch):
     assert [each.style.reverse for each in segments] == [True]
 
 
+@pytest.mark.parametrize("keys", ["", "f", "v"])
+async def test_the_mark_goes_when_its_control_does_and_the_request_stays(show, keys):
+    console = await show(asked := commit_request(held=True))
+    await console.ready()
+    await console.press(*keys)
+    await console.sees(MARKED)
+    console.link.publish(Requests(requests=[asked], unmarked=[asked.id]))
+    await console.until(lambda: "▶" not in console.text)
+    await console.press(*["escape"] * len(keys))
+    await console.decide("y")
+    await console.until(lambda: decisions(console))
+
+
 async def test_a_control_outside_the_viewport_is_said_to_be_so(show):
     console = await show(commit_request(box=(70, 2000, 90, 40)))
     await console.sees("scrolled out of view")

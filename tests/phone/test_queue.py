@@ -181,19 +181,31 @@ FORM = "<form id=f method=post><input type=hidden name=row value=1></form>"
 BY_SCRIPT = f"""{BLUE_BUTTON} onclick="%s">Delete</button>"""
 ROWS = f"{FORM}<li>1 {BY_SCRIPT}<li>2 {RED_BUTTON}"
 SYNCHRONOUS = "x = new XMLHttpRequest(); x.open(`DELETE`, `/1`, false); x.send()"
+LATER = "setTimeout(() => parentNode.remove(), 300)"
+SWAP = "this.after(c = cloneNode()); c.style.background = `red`; hidden = true; f.submit()"
 MARKS = {
     "its row goes": (f"<p>1 {DELETE % 'parentNode.remove()'}<p>2 {RED_BUTTON}", False),
     "it is pushed down": (f"<p id=n>{RED_BUTTON}<p>{DELETE % 'n.style.marginTop=`90px`'}", False),
     "it stays": (DELETE % "", True),
     "it stays, and a script sends a form": (f"{FORM}<p>{BY_SCRIPT % 'f.submit()'}", True),
     "it goes, and a script sends a form": (ROWS % "parentNode.remove(); f.submit()", False),
-    "it goes once the form has been sent": (
-        ROWS % "f.submit(); setTimeout(() => parentNode.remove(), 10)",
-        False,
-    ),
     "its row gets another record": (
         ROWS % "previousSibling.data = 2; style.background = `red`; f.submit()",
         False,
+    ),
+    "it goes after the prompt, with a form": (ROWS % f"f.submit(); {LATER}", False),
+    "it goes after the prompt, with a fetch": (f"<p>1 {DELETE % LATER}<p>2 {RED_BUTTON}", False),
+    "another fills its wrapper": (
+        f"{FORM}<div style=display:inline-flex>{BY_SCRIPT % SWAP}</div>",
+        False,
+    ),
+    "its menu closes": (
+        f"<div style=position:absolute>{DELETE % 'style.visibility=`hidden`'}</div>{RED_BUTTON}",
+        False,
+    ),
+    "it grows and says that it is busy": (
+        ROWS % "textContent = `Wait`; style.scale = 1.1; style.pointerEvents = `none`; f.submit()",
+        True,
     ),
     "it stays, in a synchronous request": (ROWS % SYNCHRONOUS, True),
     "it goes, before a synchronous request": (ROWS % f"parentNode.remove(); {SYNCHRONOUS}", False),
@@ -218,10 +230,14 @@ def test_the_mark_is_on_the_control(agent, show, operator, device, case):
     show(html)
     call = agent.begin("click", "#b")
     request = operator.request()
-    assert bool(request.commit.box) == is_there  # the console marks its live view by this
     device.show(request.id)
     x, y, width, height = (picture := device.latest("picture"))["box"]
     assert colour_at(picture, x + width / 2, y + height / 2) == BLUE
+
+    def is_marked():  # in the console's live view
+        return bool(request.commit.box) and request.id not in operator.latest["requests"].unmarked
+
+    eventually(lambda: is_marked() == is_there)
     operator.deny()
     call.result()
 

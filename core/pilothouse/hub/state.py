@@ -42,7 +42,10 @@ def state_events(core: Core, viewer: Viewer) -> list[events.Event]:
             queued=core.sessions.pool.remotes.waiting,
         ),
         events.Sessions(sessions=sessions),
-        events.Requests(requests=[request.info for request in core.requests.pending.values()]),
+        events.Requests(
+            requests=[each.info for each in core.requests.pending.values()],
+            unmarked=[id for id, each in core.requests.pending.items() if each.has_lost_mark],
+        ),
         *(event for feature in core.features for event in feature.state()),
     ]
 

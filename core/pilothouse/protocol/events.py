@@ -45,6 +45,8 @@ class Requests(Model):
 
     event: Literal["requests"] = "requests"
     requests: list[RequestInfo]  # oldest first
+    # The ids of those whose control has left its box. A request itself never changes.
+    unmarked: list[str] = []
 
 
 class RecordingList(Model):

@@ -81,6 +81,12 @@ class OperatorRequest:
     settled_at: float = 0
     answerer: Answerer | None = None
     by: str = ""  # who answered, and from where
+    # When a held commit's control was last seen in its box. None: it has left it since the prompt.
+    control_seen_at: float | None = 0
+
+    @property
+    def has_lost_mark(self) -> bool:
+        return self.control_seen_at is None
 
     @property
     def pending(self) -> bool:

@@ -313,7 +313,7 @@ class MainScreen(DecisionKeys, ListScreen):
         self.live.follow(
             self.sessions.current if self._upper.display else None,
             self.sessions.picked_tab,
-            commit.commit if commit and commit.session == self.selected else None,
+            self.hub.commit_of(commit) if commit and commit.session == self.selected else None,
         )
 
     @property
@@ -396,7 +396,14 @@ class MainScreen(DecisionKeys, ListScreen):
 
     async def action_review(self) -> None:
         if self.pane.review:
-            await self.app.push_screen(ReviewScreen(self.hub, self._opener, self.pane.review))
+            await self.app.push_screen(
+                ReviewScreen(self.hub, self._opener, self.pane.review, self._review_of)
+            )
+
+    def _review_of(self, id: str) -> ReviewState | None:
+        self._update(None)  # the full view may have heard of the request first
+        self.go_to_request(id)
+        return self.pane.review
 
     def action_wall(self, shown: bool) -> None:
         self._wall_shown = shown

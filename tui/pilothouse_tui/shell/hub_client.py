@@ -34,6 +34,7 @@ from pilothouse.protocol.events import (
 from pilothouse.protocol.orders import Order, ReturnHelm, Watch
 from pilothouse.protocol.state import (
     WATCHED_PREFIX,
+    CommitInfo,
     RecordingInfo,
     RequestInfo,
     SessionInfo,
@@ -121,6 +122,12 @@ class HubClient:
         """Return the hand-off that waits in this session, if there is one."""
         handoffs = (request for request in self.requests if request.kind == "handoff")
         return next((request for request in handoffs if request.session == session), None)
+
+    def commit_of(self, request: RequestInfo) -> CommitInfo | None:
+        """Return a request's commit, with no box unless the control is still known to be in it."""
+        commit, latest = request.commit, self.latest(Requests)
+        is_marked = latest and request in latest.requests and request.id not in latest.unmarked
+        return commit.model_copy(update={"box": None}) if commit and not is_marked else commit
 
     def capturing(self, session: str | None = None) -> list[RecordingInfo]:
         """Return the recordings that have not been stopped, of one session or of all."""

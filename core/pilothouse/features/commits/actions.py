@@ -11,7 +11,7 @@ from playwright.async_api import Page
 
 from pilothouse.browser.tab import Tab
 from pilothouse.features.commits.causes import Cause
-from pilothouse.features.commits.control import Box, ControlFacts
+from pilothouse.features.commits.control import ControlFacts
 from pilothouse.features.commits.payload import Payload
 from pilothouse.features.commits.words import label_commits
 from pilothouse.sessions.session import Session
@@ -67,8 +67,8 @@ class Action:
     # Reads the control, if that was put off until a request needs it.
     read_control: Callable[[], Awaitable[ControlFacts]] | None = None
     read_again: Callable[[], Awaitable[ControlFacts]] | None = None  # to see if it is still there
-    # Where the pressed element and those around it stood when the page stopped answering.
-    last_boxes: list[Box] = field(default_factory=list)
+    # Where the control stood, and when, as its page last said while it could not be asked.
+    reported: tuple[ControlFacts, float] = (ControlFacts(), 0)
     repeated_by: "Action | None" = None  # a later action, upon which the page sends this again
     key: str = ""
     question: str = ""  # of a dialog that it opened, and that the agent has accepted
@@ -133,9 +133,9 @@ class Actions:
         self._note_take_over()
         return self._all[-1] if self._all else None
 
-    def note_pressed(self, page: Page, boxes: list[Box]) -> None:
+    def note_pressed(self, page: Page, control: ControlFacts) -> None:
         if (action := self.last) and action.tab and action.tab.page is page:
-            action.last_boxes = boxes
+            action.reported = control, time.monotonic()
 
     def is_sure(self, source: Attribution) -> bool:
         """Says whether a request is so surely its action's that an answer about that covers it.

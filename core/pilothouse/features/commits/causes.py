@@ -24,7 +24,7 @@ from pilothouse.browser.scripts import call_script, script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
 from pilothouse.browser.targets import Command, Target, TargetWatcher, has_documents
-from pilothouse.features.commits.control import Box
+from pilothouse.features.commits.control import ControlFacts
 from pilothouse.features.commits.evidence import is_keep_alive
 from pilothouse.features.commits.page_clocks import PageClocks
 from pilothouse.features.commits.payload import Payload
@@ -52,7 +52,7 @@ class _Report(BaseModel):
     blocks: bool = False
     key: str = ""
     left: bool = False
-    boxes: list[Box] = []  # of the element that was last pressed, and of those around it
+    control: ControlFacts = ControlFacts()  # where the one that was last pressed stands
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class CauseTracker:
         browser: SessionBrowser,
         pool: BrowserPool,
         on_message: Callable[[Outgoing, Cause], Coroutine[Any, Any, None]],
-        on_pressed: Callable[[Page, list[Box]], None],
+        on_pressed: Callable[[Page, ControlFacts], None],
     ) -> None:
         self.reported = ChangeSignal()
         self._browser = browser
@@ -241,7 +241,7 @@ class CauseTracker:
                 self._announced.append(_Announcement(report.method, url, start, cause))
                 self.reported.notify()
             case "pressed" if page:
-                self._on_pressed(page, report.boxes)
+                self._on_pressed(page, report.control)
             case "worker":
                 self._has_shared_worker = True
             case "released" if (release := self._releases.get(report.key)) and not release.done():

@@ -1,6 +1,5 @@
 """Reads the control that gets an action's input."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,9 +19,7 @@ from pilothouse.features.commits.payload import Payload
 
 _ANSWER_SECONDS = 5
 _LONGEST_LABEL = 40
-_PRESSED_PIXELS = 6  # by which a control may give way as it is pressed or pointed at
-
-Box = tuple[float, float, float, float]  # x, y, width and height in the viewport
+_LEAST_OVERLAP = 0.8  # a control may give way a little as it is pressed or pointed at
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,8 @@ class ControlFacts:
     name: str = ""
     place: str = ""  # tells it from other controls of that name
     page_url: str = ""  # of its frame
-    box: Box | None = None
+    box: tuple[float, float, float, float] | None = None
+    is_on_top: bool = False  # it is neither hidden nor covered
     context: tuple[str, ...] = ()
     fields: tuple[ControlField, ...] = ()
     unticked: tuple[str, ...] = ()  # the labels of boxes that were cleared, which send nothing
@@ -79,10 +77,20 @@ class ControlFacts:
         is_text = self.role == "element" and len(self.name) > _LONGEST_LABEL
         return "" if (self.is_editable and self.role != "button") or is_text else self.name
 
-    def stands_in(self, boxes: list[Box]) -> bool:
-        """Says whether one of these boxes is its own."""
-        own = self.box
-        return own is not None and any(math.dist(own, box) <= _PRESSED_PIXELS for box in boxes)
+    def stands_as(self, was: "ControlFacts") -> bool:
+        """Says whether it is still seen in the box that it had, for the same record."""
+        if not (self.box and was.box) or (was.is_on_top and not self.is_on_top):
+            return False
+        (x, y, width, height), (old_x, old_y, old_width, old_height) = self.box, was.box
+        across = min(x + width, old_x + old_width) - max(x, old_x)
+        down = min(y + height, old_y + old_height) - max(y, old_y)
+        fills_box = across > _LEAST_OVERLAP * old_width and down > _LEAST_OVERLAP * old_height
+        return fills_box and self._record == was._record
+
+    @property
+    def _record(self) -> list[str]:
+        """What tells it from its like, but for its own name, which may say that it is busy."""
+        return [self.place, *(line.replace(self.name, "") for line in self.context)]
 
     @property
     def origin(self) -> str:

@@ -14,6 +14,7 @@ from pilothouse.features.commits import prompt
 from pilothouse.features.commits.actions import Action, Kind
 from pilothouse.features.commits.changes import ChangeLog
 from pilothouse.features.commits.drafts import is_draft
+from pilothouse.features.commits.mark import follow_control, seen_in_place
 from pilothouse.features.commits.names import route_of
 from pilothouse.features.commits.payload import Payload
 from pilothouse.pipeline.answers import declined_failure
@@ -154,7 +155,7 @@ class HeldCommit:
                 raise policy_blocked("The page also tried to send more of what was refused.")
         if self._refusal:
             raise self._refusal
-        may_mark = await self._control_has_stayed()
+        may_mark = await seen_in_place(action, self._hold) is not None
         if self._is_gone():
             raise policy_blocked("The page was closed before the operator could be asked.")
         request = core.requests.open(
@@ -166,9 +167,13 @@ class HeldCommit:
         )
         self._log.note(self._key, action, self.payloads, "held")
         self._hold.request = request
-        await core.changes.wait_until(
-            lambda: not request.pending or self._is_gone() or self._is_in_persons_way()
-        )
+        async with anyio.create_task_group() as group:
+            if may_mark:
+                group.start_soon(follow_control, action, self._hold, request, core.changes)
+            await core.changes.wait_until(
+                lambda: not request.pending or self._is_gone() or self._is_in_persons_way()
+            )
+            group.cancel_scope.cancel()
         why = "Its page has gone." if self._is_gone() else "A person took the helm of its page."
         core.requests.settle(request, "withdrawn", why)
         self.was_denied = request.state == "denied"
@@ -186,16 +191,6 @@ class HeldCommit:
     def _is_in_persons_way(self) -> bool:
         """Says whether it keeps the page from answering a person who has taken the helm."""
         return self._hold.blocks_page and not self._session.visible_to(Viewer.AGENT)
-
-    async def _control_has_stayed(self) -> bool:
-        """Says whether the control is still in its box, where the page may have put another."""
-        action, tab = self.action, self.action.tab
-        if not (tab and action.read_again) or tab.dialog or tab.document != action.document:
-            return False
-        if self._hold.blocks_page:  # it can be asked nothing
-            return not action.repeated_by and action.control.stands_in(action.last_boxes)
-        was, now = action.control, await action.read_again()
-        return (now.box, now.place, now.context) == (was.box, was.place, was.context)
 
     def _draft(self, may_mark: bool) -> RequestDraft:
         action, session = self.action, self._session

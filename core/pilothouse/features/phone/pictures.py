@@ -15,6 +15,7 @@ from pilothouse.sessions.requests import OperatorRequest
 _PICTURE_SECONDS = 8
 _STORING_SECONDS = 3
 _PAINT_SECONDS = 0.4
+_LOOK_SECONDS = 1.5  # a page that says nothing for so long is frozen by a synchronous request
 _MARK_SECONDS = 5  # after this long, the page may have moved away from the control's box
 
 
@@ -43,15 +44,29 @@ class RequestPictures:
     async def _add(self, request: OperatorRequest) -> None:
         id, picture = request.info.id, None
         with anyio.move_on_after(_PICTURE_SECONDS):
-            picture = await self._from_timeline(request) or await self._take(request.info)
+            picture = await self._picture_of(request)
         if id in self.taken:
             self.taken[id] = picture or RequestPicture(request=id)
             self._core.changes.notify()
 
+    async def _picture_of(self, request: OperatorRequest) -> RequestPicture | None:
+        commit = request.info.commit
+        if not (commit and commit.held):
+            return await self._take(request.info)
+        if not commit.box:
+            return await self._from_timeline(request) or await self._take(request.info)
+        picture, taken_at = await self._take(request.info), time.monotonic()
+        # The page goes on after the press, so the mark needs a look that is later than the picture.
+        await self._core.changes.wait_until(
+            lambda: (seen := request.control_seen_at) is None or seen > taken_at, _LOOK_SECONDS
+        )
+        if picture and request.has_lost_mark:
+            return await self._from_timeline(request) or picture.model_copy(update={"box": None})
+        return picture
+
     async def _from_timeline(self, request: OperatorRequest) -> RequestPicture | None:
         """Finds the step's own picture of a control that has since moved or gone."""
-        commit = request.info.commit
-        if not (commit and commit.held and request.asked_in) or commit.box:
+        if not request.asked_in:
             return None
         row_now = partial(self._core.journal.get, request.asked_in)
         if self._core.config.settings.timeline.pictures:  # it may be on its way to the disk

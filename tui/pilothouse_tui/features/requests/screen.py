@@ -1,6 +1,7 @@
 """Shows one request on the whole screen."""
 
 import time
+from collections.abc import Callable
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -55,10 +56,18 @@ class ReviewScreen(DecisionKeys):
         QUIT,
     ]
 
-    def __init__(self, hub: HubClient, opener: Opener, review: ReviewState) -> None:
+    def __init__(
+        self,
+        hub: HubClient,
+        opener: Opener,
+        review: ReviewState,
+        go_to: Callable[[str], ReviewState | None],
+    ) -> None:
+        """`go_to` moves the screen below to a request, so that both guard the same one."""
         super().__init__(hub, RequestPane(full_screen=True))
         self._opener = opener
         self._review = review
+        self._go_to = go_to
         self.live = LivePane(hub)
 
     def compose(self) -> ComposeResult:
@@ -94,7 +103,8 @@ class ReviewScreen(DecisionKeys):
         self.live.display = is_commit(request) and spare >= _LEAST_LIVE_ROWS
         self.live.styles.height = max(spare, 0)
         session = self.hub.session(request.session) if self.live.display else None
-        self.live.follow(session, commit_tab(session, request.commit), request.commit)
+        commit = self.hub.commit_of(request)
+        self.live.follow(session, commit_tab(session, commit), commit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "queue":
@@ -104,9 +114,11 @@ class ReviewScreen(DecisionKeys):
     def action_queue(self, by: int) -> None:
         requests, shown = self.hub.requests, self._review.request
         index = requests.index(shown) + by if shown in requests else 0
-        self._review = ReviewState(requests[index % len(requests)])
-        self.pane.remove_class("-closed")
-        self.pane.show(self._review)
+        if review := self._go_to(requests[index % len(requests)].id):
+            self._review = review
+            review.acknowledge()
+            self.pane.remove_class("-closed")
+            self.pane.show(review)
 
     def after_decision(self) -> None:
         if self.is_active:

@@ -72,8 +72,8 @@ class WatchScreen(Screen[None]):
         self._update(None)
 
     def _update(self, _: None) -> None:
-        commits = (each.commit for each in self._hub.requests if each.session == self._session)
-        commit = next(filter(None, commits), None)
+        requests = (each for each in self._hub.requests if each.session == self._session)
+        commit = next(filter(None, map(self._hub.commit_of, requests)), None)
         self.live.follow(self._hub.session(self._session), self._tab, commit)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

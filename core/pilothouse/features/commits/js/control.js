@@ -2,14 +2,12 @@
 // called, what stands around it, and what its form would send.
 
 import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
-import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, labelOf, nameOf, roleOf, submits, takesText, textBeside, tidy } from "../../../browser/js/lib/control-names.js";
+import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, labelOf, roleOf, submits, takesText } from "../../../browser/js/lib/control-names.js";
 import { findAll, matches, parentOf, shortText } from "../../../browser/js/lib/dom.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
+import { DIALOG, formOf, isShown, placementOf } from "./placement.js";
 
-const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const MAX_FIELDS = 300;
-
-const isShown = (element) => element.checkVisibility();
 
 function describeField(field) {
   const ticks = matches(field, "[type=checkbox], [type=radio]");
@@ -50,30 +48,6 @@ function fieldsAround(control, form) {
   return fields.filter((field) => matches(field, FIELDS) && !matches(field, `${BUTTONS}, :disabled`) && isSent(field)).slice(0, MAX_FIELDS);
 }
 
-// Lists the lines of text in a box, without those that its controls and their labels account for.
-function linesIn(box) {
-  const controls = [...box.querySelectorAll("button, [role=button], label, option, legend, th, textarea, nav a, a:only-child, button ~ a, input ~ a")].slice(0, 300);
-  const inRow = matches(box, ROW); // where a link is the record's name
-  const own = controls.filter((each) => !(inRow && matches(each, "th, a:not([role])"))).map((each) => tidy(each.control ? textBeside(each, each.control) : each.textContent, 200).toLowerCase()).filter(Boolean).sort((a, b) => b.length - a.length);
-  const lines = (box.innerText ?? "").slice(0, 20000).split("\n").map((line) => tidy(line, 200)).filter(Boolean).slice(0, 200);
-  const says = (line) => /[\p{L}\p{N}]/u.test(own.reduce((rest, text) => rest.replace(text, ""), line.toLowerCase()));
-  return lines.filter(says);
-}
-
-function contextOf(control, form) {
-  const row = closest(control, ROW);
-  const text = row && !row.closest("nav, menu, [role=menu]") && row.textContent.length < 2000 && linesIn(row).join(" ");
-  if (text && text !== nameOf(control) && text.length < 300) return [text];
-  // The smallest box around the control and its form that has a heading or an amount.
-  let box = form ?? control;
-  const tells = () => box.querySelector("h1, h2, h3, h4, [role=heading]") || /\p{Sc}|\d[.,]\d\d\b/u.test(box.textContent.slice(0, 20000));
-  while (parentOf(box) && !matches(box, `${DIALOG}, main, body`) && !tells()) box = parentOf(box);
-  const headings = [...box.querySelectorAll("h1, h2, h3, h4, [role=heading]")].filter(isShown);
-  const above = headings.filter((each) => each.compareDocumentPosition(control) & 4);
-  const heading = shortText(above.find((each) => each.localName === "h1") ?? above.at(-1), 200);
-  return [...new Set([heading, ...linesIn(box)])].filter(Boolean).slice(0, 200);
-}
-
 function isInConsentBanner(control) {
   for (let box = control; box && !matches(box, "body"); box = parentOf(box)) {
     if (/consent|cookie|gdpr|onetrust|\bcmp/i.test(`${attribute(box, "id")} ${attribute(box, "class")} ${box.ariaLabel}`)) return true;
@@ -91,7 +65,7 @@ function asksFirst(elements) {
 
 export default (target, { key, presses }) => {
   let control = controlOf(target);
-  const form = control.form ?? closest(control, "form");
+  const form = formOf(control);
   const editable = takesText(control);
   const suggests = matches(control, "[role=combobox], [aria-autocomplete], [list]");
   const entersForm = key === "Enter" && control.localName === "input" && !matches(control, BUTTONS) && !suggests;
@@ -115,14 +89,10 @@ export default (target, { key, presses }) => {
   }
   const fields = link ? [] : fieldsAround(control, form).map(describeField);
   if (sends && !link && control.name && submits(control)) fields.push({ name: control.name, value: control.value, kind: "hidden" });
-  const { x, y, width, height } = control.getBoundingClientRect();
   return {
     role: roleOf(control),
-    name: nameOf(control),
-    place: `${attribute(control, "id")} ${attribute(control, "name")} ${closest(control, ROW)?.rowIndex}`,
+    ...placementOf(control),
     page_url: /^about:/.test(location.href) ? document.baseURI : location.href,
-    box: window === top ? [x - visualViewport.offsetLeft, y - visualViewport.offsetTop, width, height] : null,
-    context: contextOf(control, form),
     fields,
     unticked: (form ? elementsOf(form) : []).filter((each) => each.type === "checkbox" && each.defaultChecked && !each.checked).slice(0, MAX_FIELDS).map((each) => describeField(each).label),
     method: sends?.[0].toUpperCase() ?? "",

@@ -1,43 +1,41 @@
-// Tells where the element that was last pressed stands, as the page stops answering the hub.
+// Tells where the control that was last pressed stands, while the page cannot answer the hub.
 //
 // A page that waits for its next document, or for a synchronous request, can be asked nothing. So
 // it has to say by itself whether its script has moved the control, or put another in its place.
 
-import { ROW, closest } from "../../../browser/js/lib/control-names.js";
+import { controlOf } from "../../../browser/js/lib/control-names.js";
+import { placementOf } from "./placement.js";
 
-const DEPTH = 8; // the control is the event's target or one of its nearest ancestors
-const LOOKS = 40; // which outlast the hub's wait for more requests
-const LOOK_MS = 50;
+const LOOKS = 200; // with ever longer gaps, for about as long as a request may wait
+const FIRST_GAP_MS = 75;
+const GROWTH_MS = 25;
 
-// Returns the function that passes the boxes to `report`. Call it before `setTimeout` is wrapped.
+// Returns a function that reports the placement once. Call this before `setTimeout` is wrapped.
 export function followPresses(realm, report) {
-  const later = realm.setTimeout.bind(realm);
-  let [pressed, row, rowText] = [[], null, ""];
-  let reported = "";
+  const [later, cancel] = [realm.setTimeout.bind(realm), realm.clearTimeout.bind(realm)];
+  let [pressed, timer] = [null, 0];
 
   function note(event) {
-    const path = event.composedPath().filter((each) => each instanceof Element);
-    pressed = path.slice(0, DEPTH);
-    row = closest(path[0], ROW);
-    rowText = row?.textContent;
-    reported = "";
+    const [target] = event.composedPath();
+    // A select is changed without a press. Any other change comes from one, or from a script.
+    if (event.type === "change" ? target.localName !== "select" : !event.isTrusted) return;
+    pressed = target instanceof Element ? controlOf(target) : null;
+    cancel(timer);
   }
 
-  function look() {
-    // A list may keep its elements in place and move the records through them.
-    const stayed = row?.textContent === rowText ? pressed.filter((each) => each.isConnected) : [];
-    const { offsetLeft, offsetTop } = realm.visualViewport;
-    const boxes = stayed.map((each) => each.getBoundingClientRect()).map(({ x, y, width, height }) => [x - offsetLeft, y - offsetTop, width, height]);
-    if (reported !== (reported = `[${boxes}]`)) report(boxes);
-  }
+  const look = () => pressed && report(pressed.isConnected ? placementOf(pressed) : {});
 
-  function keepLooking(left) {
+  function keepLooking(count) {
+    cancel(timer);
     look();
-    if (left) later(keepLooking, LOOK_MS, left - 1);
+    if (pressed?.isConnected && count < LOOKS) timer = later(keepLooking, FIRST_GAP_MS + count * GROWTH_MS, count + 1);
   }
 
   for (const type of ["pointerdown", "keydown", "change"]) realm.addEventListener(type, note, true);
   // A page that was open before the hub came to it may have a `navigation` of its own.
-  realm.navigation?.addEventListener?.("navigate", (event) => event.destination.sameDocument || !pressed.length || keepLooking(LOOKS));
+  realm.navigation?.addEventListener?.("navigate", ({ destination, userInitiated, formData }) => {
+    // A plain link is asked about before its click, and would only be slowed by this.
+    if (!destination.sameDocument && (formData || !userInitiated)) keepLooking(0);
+  });
   return look;
 }

@@ -69,7 +69,7 @@ export default (realm, binding) => {
       answer: (id, verdict) => void (questions.get(id)?.(verdict), questions.delete(id)),
     },
   });
-  const reportPressed = realm.top === realm ? followPresses(realm, (boxes) => binding && tell({ kind: "pressed", boxes }).catch(() => {})) : null;
+  const reportPressed = realm.top === realm ? followPresses(realm, (control) => binding && tell({ kind: "pressed", control }).catch(() => {})) : null;
   const describe = (cause) => {
     const wasIdle = cause.ticks > (cause.sends ?? 0) + 1;
     cause.sends = (cause.sends ?? 0) + 1;
