@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from pilothouse.features.timeline.capture import has_shape
 from pilothouse.protocol import orders
 from pilothouse.protocol.timeline import StepPicture
 from pilothouse.storage import pictures as storing
@@ -182,3 +183,9 @@ def test_a_picture_that_cannot_be_stored_fails_no_call(new_hub, site):
     Path(new_hub.home.state_folder, "pictures").write_text("in the way")
     agent("open", site.page("Hello"))
     assert "could not be stored" in eventually(lambda: new_hub.journal()[-1]["no_picture"])
+
+
+def test_only_a_picture_of_the_viewports_shape_is_taken_for_the_viewport():
+    Image.new("RGB", (200, 100)).save(jpeg := io.BytesIO(), "JPEG")
+    assert has_shape(jpeg.getvalue(), 100, 50) and not has_shape(jpeg.getvalue(), 100, 100)
+    assert not has_shape(b"", 100, 50)

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 import anyio
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, UnidentifiedImageError
 from playwright.async_api import Error
 
 from pilothouse.base.failures import Failure
@@ -155,6 +155,17 @@ async def _take(tab: Tab, control: UsedControl | None) -> Capture | None:
     if layout != await read_layout(tab.page):
         return None
     taken = Capture(tab, tab.document, layout, base64.b64decode(shot["data"]), layer, box)
-    # The view has another shape for a moment while an agent takes a picture of the whole page.
-    (width, height), image = taken.size, Image.open(io.BytesIO(taken.jpeg), formats=["JPEG"])
-    return taken if abs(image.height * width / image.width - height) <= 2 else None
+    return taken if has_shape(taken.jpeg, *taken.size) else None
+
+
+def has_shape(jpeg: bytes, width: int, height: int) -> bool:
+    """Says whether a picture has the viewport's proportions.
+
+    The view has others for a moment while an agent takes a picture of the whole page. If they are
+    too large for a JPEG, the browser gives no picture at all.
+    """
+    try:
+        image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
+    except (UnidentifiedImageError, Image.DecompressionBombError):
+        return False
+    return abs(image.height * width / image.width - height) <= 2
