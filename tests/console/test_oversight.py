@@ -60,8 +60,11 @@ async def test_pause_cancel_and_close(console):
         )
         await console.press(key)
         assert (await held)["success"]
+        await console.until(lambda: "‖" not in console.text.split("\n")[0])
 
-    await console.press("P", "p")
+    await console.press("P")
+    await console.sees("all paused")
+    await console.press("p")
     await console.sees("All agents are paused")
     await console.press("P")
 
