@@ -113,6 +113,12 @@ def test_calls_wait_with_no_console_if_a_phone_is_told_or_is_looking(agent, hub)
         assert call.result().ok().data["answer"] == "The blue one"
 
 
+def handoff_link(device, url, id):
+    """Open a hand-off on the phone page at `url`, and return the live link that it leads to."""
+    device.show(id)
+    return url.removesuffix("/phone/") + device.attempt("take-handoff", request=id)["path"]
+
+
 @pytest.mark.parametrize("away", [False, True])
 def test_a_device_keeps_the_helm_until_it_is_revoked(agent, show, operator, hub, away):
     hub.configure("[policy]\nhelm_grace_seconds = 0")
@@ -120,8 +126,7 @@ def test_a_device_keeps_the_helm_until_it_is_revoked(agent, show, operator, hub,
     show("<input>")
     call = agent.begin("handoff", "Sign in")
     with on_socket(url, secret) as device:
-        device.show(id := operator.request().id)
-        link = url.removesuffix("/phone/") + device.attempt("take-handoff", request=id)["path"]
+        link = handoff_link(device, url, operator.request().id)
     with viewing(link) as viewer:
         viewer.order("take-helm")  # with no admission
     eventually(lambda: not operator.session(agent.session).viewers)
@@ -146,9 +151,7 @@ def test_denying_a_handoff_frees_the_helm_that_the_phone_has_left(agent, show, o
     show("")
     call = agent.begin("handoff", "Sign in")
     with on_socket(url, secret) as device:
-        device.show(id := operator.request().id)
-        path = device.attempt("take-handoff", request=id)["path"]
-        with viewing(url.removesuffix("/phone/") + path) as viewer:
+        with viewing(handoff_link(device, url, id := operator.request().id)) as viewer:
             viewer.order("take-helm")
         device.attempt("deny", request=id, text="")
     eventually(lambda: not operator.session(agent.session).helm)
