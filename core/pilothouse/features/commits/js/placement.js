@@ -19,12 +19,12 @@ function linesIn(box) {
   return lines.filter(says);
 }
 
-function contextOf(control, form) {
+function contextOf(control) {
   const row = closest(control, ROW);
   const text = row && !row.closest("nav, menu, [role=menu]") && row.textContent.length < 2000 && linesIn(row).join(" ");
   if (text && text !== nameOf(control) && text.length < 300) return [text];
   // The smallest box around the control and its form that has a heading or an amount.
-  let box = form ?? control;
+  let box = formOf(control) ?? control;
   const tells = () => box.querySelector("h1, h2, h3, h4, [role=heading]") || /\p{Sc}|\d[.,]\d\d\b/u.test(box.textContent.slice(0, 20000));
   while (parentOf(box) && !matches(box, `${DIALOG}, main, body`) && !tells()) box = parentOf(box);
   const headings = [...box.querySelectorAll("h1, h2, h3, h4, [role=heading]")].filter(isShown);
@@ -41,7 +41,7 @@ export function placementOf(control) {
     name: nameOf(control),
     place: `${attribute(control, "id")} ${attribute(control, "name")} ${closest(control, ROW)?.rowIndex}`,
     box: window === top ? [x - visualViewport.offsetLeft, y - visualViewport.offsetTop, width, height] : null,
-    context: contextOf(control, formOf(control)),
+    context: contextOf(control),
     // A control that is busy may let the pointer through, to what it lies on.
     is_on_top: !!hit && (isWithin(hit, drawn) || isWithin(drawn, hit)),
   };
