@@ -10,7 +10,9 @@ PAGE = '<h1 style="color: red; background: navy">Painted</h1><input value="fille
 ATTRIBUTES = {"", "0", "1", "2", "3", "4", "7", "9"}
 ESCAPE = "\x1b[27u"  # which, unlike the lone byte, cannot run into the next key
 TOUR = {
-    ESCAPE * 2 + "w": "List",
+    "f": "Review",
+    ESCAPE + "m": "Note to",
+    ESCAPE + "w": "List",
     "?": "Topic",
     ESCAPE + "h": "All sessions",
     ESCAPE + "t": "YOU HAVE THE HELM",
@@ -43,10 +45,6 @@ def test_no_colour_code_is_sent_and_a_request_reaches_the_desktop(console_agent,
             "[keys]\napp.quit = 'Q'"
         )
         terminal.printed("\x1b[1mQ")
-        terminal.type("f")
-        terminal.printed("Review")
-        # A request ignores decisions for its first moments, so the key is pressed until it takes.
-        eventually(lambda: b"why not" in terminal.output or terminal.type("d"))
         for keys, sign in TOUR.items():
             seen = len(terminal.output)
             terminal.type(keys)
