@@ -78,7 +78,7 @@ def test_a_request_rings(console_agent, site):
         assert bells(terminal) == 0
         console_agent.begin("handoff", "Please sign in")
         terminal.printed("\x1b]2;(1) Needs you · Pilothouse\x07")
-        assert bells(terminal) == 1
+        assert eventually(lambda: bells(terminal)) == 1
         assert b"\x1b]2;taken" not in terminal.output
 
 
