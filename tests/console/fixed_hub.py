@@ -237,7 +237,7 @@ INSPECTION = Inspection(
 PAGE_TEXT = ["Open orders", "1042  Ada Byron  € 120.00", "1043  Alan Kay  € 48.50"]
 REFUND = TextRun(text="Refund", x=80, y=350, width=70, height=20)
 PAGE = PageView(
-    jpeg="",
+    picture="",
     width=1280,
     height=720,
     layer=TextLayer(

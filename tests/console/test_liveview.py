@@ -13,7 +13,7 @@ from pilothouse.browser.live.text_stream import TextStream
 from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRun
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
-from pilothouse_tui.liveview.scene import Scene
+from pilothouse_tui.liveview.text_scene import TextScene
 from pilothouse_tui.shell.safe_text import safe_text
 from tests.live.browser_fixtures import (  # noqa: F401
     chromium,
@@ -134,8 +134,8 @@ def passages(draw):
 @settings(derandomize=True, database=None, max_examples=60, deadline=None)
 @given(st.lists(passages(), max_size=6), st.integers(1, 90), st.sampled_from([1, 2]))
 def test_any_text_fills_rows_exactly_and_holds_no_control_codes(found, width, zoom):
-    view = PageView(jpeg="", width=640, height=400, layer=TextLayer(passages=found))
-    scene = Scene(view, Size(width, 12), zoom, None)
+    view = PageView(picture="", width=640, height=400, layer=TextLayer(passages=found))
+    scene = TextScene(view, Size(width, 12), zoom, None)
     for cells in scene.cells():
         strip = strip_of(cells)
         assert safe_text(strip.text) == strip.text

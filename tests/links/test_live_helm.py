@@ -185,7 +185,7 @@ def test_pictures_are_shared_fresh_and_whole(agent, operator, show):
         def console_sees(colour):
             operator.send(orders.NextFrame())
             view = "frame" in operator.latest and operator.latest["frame"].view
-            return view and view.jpeg and hue({"jpeg": view.jpeg}) == colour
+            return view and view.picture and hue({"jpeg": view.picture}) == colour
 
         eventually(lambda: console_sees(BLUE))
         operator.send(orders.Watch(session=None))

@@ -18,7 +18,7 @@ FLURRY = """async (frames) => {
 
 
 def red_in(view):
-    picture = base64.b64decode(view.jpeg)
+    picture = base64.b64decode(view.picture)
     return Image.open(io.BytesIO(picture)).getpixel((9, 9))[0] if picture else 255
 
 
@@ -55,7 +55,7 @@ async def test_subscribers_share_a_screencast_that_survives_navigation_and_resta
         await view_with(other, "second")
     async with stream.watch() as subscriber:
         with anyio.fail_after(20):
-            while not (await subscriber.next()).jpeg:
+            while not (await subscriber.next()).picture:
                 pass
 
 
@@ -77,7 +77,7 @@ async def test_a_page_whose_navigation_is_held_is_still_shown(visit, watched_bef
     stream = TextStream(page)
     if watched_before:
         async with stream.watch() as subscriber:
-            while not (await view_with(subscriber, "waiting")).jpeg:
+            while not (await view_with(subscriber, "waiting")).picture:
                 pass
     held = asyncio.get_running_loop().create_future()
     await page.route("**", lambda route: held.set_result(route))
@@ -85,7 +85,7 @@ async def test_a_page_whose_navigation_is_held_is_still_shown(visit, watched_bef
     route = await held
     async with stream.watch() as subscriber:
         with anyio.fail_after(20):
-            while not (view := await subscriber.next()).jpeg:
+            while not (view := await subscriber.next()).picture:
                 pass
         assert red_in(view) == pytest.approx(0x88, abs=4)
         assert view.text == ("waiting" if watched_before else "")
@@ -111,7 +111,7 @@ async def test_a_picture_comes_when_streaming_starts_in_mid_navigation(visit, pu
             await anyio.sleep(delay / 1000)
             async with TextStream(page).watch() as subscriber:
                 with anyio.fail_after(20):
-                    while not (await subscriber.next()).jpeg:
+                    while not (await subscriber.next()).picture:
                         pass
 
 

@@ -3,6 +3,7 @@
 Positions are CSS pixels from the top left of the viewport. Offsets into text count code points.
 """
 
+import base64
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -62,6 +63,12 @@ class TextLayer(Model):
     passages: list[TextBlock] = []
     pictures: list[Box] = []  # images, drawings and videos
     menu: Menu | None = None
+    # What matters most, of what is in view: the control in use, an open dialog or the main content.
+    subject: Box | None = None
+    # Fields that show a password in the clear. Whoever draws the picture covers them.
+    revealed: list[Box] = []
+    # Small things that can be clicked. They come, in place of passages, with `Watch.pixels`.
+    targets: list[Box] = []
 
 
 class Keyboard(Model):
@@ -83,10 +90,15 @@ class Focus(Model):
 class PageView(Model):
     """Holds one frame of a tab, with its text layer."""
 
-    jpeg: str  # base64; empty while the page has not been painted
+    picture: str  # a JPEG, PNG or WebP file in base64; empty while the page has not been painted
     width: int
     height: int
     layer: TextLayer = TextLayer()
+
+    @property
+    def image(self) -> bytes:
+        """The picture's file."""
+        return base64.b64decode(self.picture)
 
     @property
     def text(self) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from pilothouse.protocol.live_view import Gesture
 from pilothouse.protocol.state import Model
@@ -90,6 +90,8 @@ class Watch(BaseOrder):
     session: str | None
     tab: str | None = None
     tiles: list[str] = []
+    # Asks for the tab as PNG pictures, without text, shrunk to fit this width and height.
+    pixels: tuple[PositiveInt, PositiveInt] | None = None
 
 
 class NextFrame(BaseOrder):

@@ -1,6 +1,5 @@
 """Prepares the page's picture as the background for its text."""
 
-import base64
 import io
 from collections.abc import Sequence
 from typing import Any
@@ -24,8 +23,8 @@ class Backdrop:
     """The page's picture with the text painted out, sampled at two pixels to a cell."""
 
     def __init__(self, view: PageView) -> None:
-        if view.jpeg:
-            self._image = Image.open(io.BytesIO(base64.b64decode(view.jpeg))).convert("RGB")
+        if image := view.image:
+            self._image = Image.open(io.BytesIO(image)).convert("RGB")
         else:
             self._image = Image.new("RGB", (view.width, view.height), WHITE)
         self._colours: Any = self._image.load()

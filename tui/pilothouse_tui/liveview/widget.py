@@ -17,6 +17,7 @@ from pilothouse_tui.liveview.mark import PageBox
 from pilothouse_tui.liveview.no_color import main_background, plain_strip
 from pilothouse_tui.liveview.painting import Cell, strip_of
 from pilothouse_tui.liveview.scene import Scene
+from pilothouse_tui.liveview.text_scene import TextScene
 from pilothouse_tui.theme.colours import Rgb
 
 ZOOMS = (1.0, 1.5, 2.0, 3.0, 4.0)
@@ -104,10 +105,15 @@ class LiveView(Widget, can_focus=True):
 
     def _compose_scene(self) -> None:
         if self._view and self._view.width and self._view.height and self.size.area:
-            self._scene = Scene(self._view, self.size, self.zoom, self._scene, self.mark)
+            self._scene = self.cell_scene(self._view, self._scene)
         else:
             self._scene = None
         self._paint()
+
+    def cell_scene(self, view: PageView, before: Scene | None) -> Scene:
+        """Arrange a frame in cells. A subclass may do so in its own way."""
+        kept = before if isinstance(before, TextScene) else None
+        return TextScene(view, self.size, self.zoom, kept, self.mark)
 
     def _paint(self) -> None:
         scene, before = self._scene, self._rows

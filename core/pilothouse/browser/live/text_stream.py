@@ -145,10 +145,10 @@ class _Composer:
         if self._reader.stale and not layer.passages and self.last_read:
             # A page whose navigation is held gives pictures, but runs no script. Earlier text may
             # be from a private time, so it is used only under the very same picture.
-            layer = self.last_read.layer if self.last_read.jpeg == data else layer
+            layer = self.last_read.layer if self.last_read.picture == data else layer
         size = self._page.viewport_size or {"width": 1280, "height": 720}
         view = PageView(
-            jpeg=data,
+            picture=data,
             width=round(picture.width) if picture else size["width"],
             height=round(picture.height) if picture else size["height"],
             layer=layer,

@@ -135,7 +135,7 @@ async def _take_covered(
         return None
     layer, boxes = without_areas(taken.layer, boxes or [])
     # The layer is read another way, so this also tells if the areas have missed something.
-    text = PageView(jpeg="", width=0, height=0, layer=layer).text
+    text = PageView(picture="", width=0, height=0, layer=layer).text
     if session.redactor.text(text, from_page=True) != text or (is_secret and is_secret(text)):
         raise PageWithheld(_PRIVATE)
     return replace(taken, layer=layer, covered=boxes)

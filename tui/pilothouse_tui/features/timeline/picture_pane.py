@@ -101,7 +101,7 @@ class PicturePane(Container):
         if entry and picture:
             view.mark = entry.box
             size = {"width": picture.width, "height": picture.height}
-            view.show(PageView(jpeg=picture.webp, layer=picture.layer, **size))
+            view.show(PageView(picture=picture.webp, layer=picture.layer, **size))
             if not entry.box:
                 view.pan(round(self.size.width * (view.zoom * _text_centre(picture) - 0.5)), 0)
         self._note.update(Content(note))
