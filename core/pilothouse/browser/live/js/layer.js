@@ -5,11 +5,12 @@ import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf 
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
+import { visiblePictures } from "./pictures.js";
+import { findSubject } from "./subject.js";
 import { markerOf, range, runsOf, sameLine } from "./text-runs.js";
-import { inViewport, isDrawn, isMiddleVisible, PICTURES, rgba } from "./visibility.js";
+import { inViewport, PICTURES, rgba } from "./visibility.js";
 
 const MAX_BLOCKS = 3000;
-const MAX_PICTURES = 200;
 const CONTROLS = new Set(["input", "textarea", "select"]);
 const SKIPPED = new Set(["head", "script", "style", "noscript", "template", "iframe"]);
 // Long pages are made of these, and they seldom hold anything that is drawn elsewhere.
@@ -48,7 +49,7 @@ function finishBlock({ block, lines, focused }) {
 }
 
 export function readLayer() {
-  const layer = { passages: [], pictures: [], menu: openMenu() };
+  const layer = { passages: [], pictures: visiblePictures(), menu: openMenu(), subject: findSubject() };
   const focus = focusedElement();
   const showsFocus = focus && matches(focus, "a, button, summary, [role=button], [role=link], [role=tab]");
   let open = null;
@@ -112,10 +113,6 @@ export function readLayer() {
     if (PICTURES.has(name) || SKIPPED_OFFSCREEN.has(name)) {
       const box = element.getBoundingClientRect();
       if (box.height > 0 && !inViewport(box)) return;
-      const room = layer.pictures.length < MAX_PICTURES;
-      if (PICTURES.has(name) && room && isDrawn(element) && isMiddleVisible(element, box)) {
-        layer.pictures.push({ x: box.x, y: box.y, width: box.width, height: box.height });
-      }
     }
     const listed = name === "li" || name === "summary";
     if (listed) marker = markerOf(element);
