@@ -9,7 +9,7 @@ from textual.app import App
 from textual.geometry import Size
 
 from pilothouse.browser.live.input import InputForwarder
-from pilothouse.browser.live.text_stream import TextStream
+from pilothouse.browser.live.view_stream import TextStream
 from pilothouse.protocol.live_view import PageView, TextBlock, TextLayer, TextRun
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.painting import strip_of
@@ -55,7 +55,7 @@ class LiveViewApp(App):
 
     async def on_live_view_gestured(self, message):
         await self.forwarder.apply(message.gesture)
-        self.stream.refresh_text()
+        self.stream.refresh_layer()
 
     def find(self, text):
         for y, strip in enumerate(self.live.render_lines(self.live.size.region)):

@@ -20,6 +20,7 @@ class _Subscription:
     session: str
     tab: str | None  # None: whichever is active
     is_tile: bool
+    pixels: tuple[int, int] | None = None
 
 
 _Subject = tuple[_Subscription, Session, Tab]
@@ -46,7 +47,7 @@ class FrameSender:
             tiles.get(name) or _Subscription(name, None, True) for name in order.tiles
         ]
         if order.session:
-            self._subscriptions.append(_Subscription(order.session, order.tab, False))
+            self._subscriptions.append(_Subscription(order.session, order.tab, False, order.pixels))
         self._core.changes.notify()
 
     def allow_next(self) -> None:
@@ -69,7 +70,8 @@ class FrameSender:
     async def _stream(self, subject: _Subject) -> None:
         subscription, session, tab = subject
         interval = TILE_INTERVAL if subscription.is_tile else FRAME_INTERVAL
-        async with self._core.tab_views.of(tab).text.watch(interval) as frames:
+        views, size = self._core.tab_views.of(tab), subscription.pixels
+        async with views.pixels.watch(*size) if size else views.text.watch(interval) as frames:
             while True:
                 view = await frames.next()
                 async with self._turn:

@@ -78,7 +78,7 @@ class HelmInput:
                 if through_link(self._holder):  # a console cannot answer a chooser
                     take_over.chooser.catch_in(tab)
                 await _act(take_over, tab, order)
-                self._tab_views.of(tab).text.refresh_text()
+                self._tab_views.of(tab).refresh_text()
 
     def require_helm(self, session: Session) -> TakeOver:
         """Returns this person's take-over of the session, or raises `ValueError`."""

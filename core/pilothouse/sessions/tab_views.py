@@ -9,7 +9,7 @@ import anyio
 from pilothouse.base.concurrency import ChangeSignal
 from pilothouse.base.text import shorten
 from pilothouse.browser.live.image_stream import ImageStream
-from pilothouse.browser.live.text_stream import TextStream
+from pilothouse.browser.live.view_stream import PixelStream, TextStream
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import state
 from pilothouse.sessions.session import Session
@@ -19,10 +19,16 @@ Subject = TypeVar("Subject", bound=Hashable)
 
 @dataclass(frozen=True)
 class TabView:
-    """Streams one tab's frames: with a text layer for consoles, and as plain images for links."""
+    """Streams one tab's frames: as text or pixels for consoles, and as plain images for links."""
 
     text: TextStream
+    pixels: PixelStream
     images: ImageStream
+
+    def refresh_text(self) -> None:
+        """Reads the page again at once, since input can change its layer and not one pixel."""
+        self.text.refresh_layer()
+        self.pixels.refresh_layer()
 
 
 class TabViews:
@@ -35,7 +41,8 @@ class TabViews:
     def of(self, tab: Tab) -> TabView:
         if tab not in self._views:
             self._views = {t: view for t, view in self._views.items() if not t.page.is_closed()}
-            self._views[tab] = TabView(TextStream(tab.page), ImageStream(tab.page))
+            page = tab.page
+            self._views[tab] = TabView(TextStream(page), PixelStream(page), ImageStream(page))
         return self._views[tab]
 
     async def follow(

@@ -7,9 +7,13 @@ from contextlib import contextmanager
 from playwright.async_api import Page
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.browser.live.screencast import FixedDelay, Picture, Screencast
-
-LONGEST_SIDE = 4096
+from pilothouse.browser.live.screencast import (
+    LONGEST_SIDE,
+    Encoding,
+    FixedDelay,
+    Picture,
+    Screencast,
+)
 
 
 class ImageSubscriber:
@@ -36,7 +40,9 @@ class ImageStream:
     """Shares one screencast among its subscribers."""
 
     def __init__(self, page: Page) -> None:
-        self._screencast = Screencast(page, FixedDelay(), quality=85, longest_side=LONGEST_SIDE)
+        self._screencast = Screencast(
+            page, FixedDelay(), Encoding(LONGEST_SIDE, LONGEST_SIDE, jpeg_quality=85)
+        )
         self._subscribers: list[ImageSubscriber] = []
         self._stop = asyncio.Event()
 

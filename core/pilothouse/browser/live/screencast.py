@@ -18,6 +18,7 @@ from playwright.async_api import CDPSession, Error, Page
 from pilothouse.base.concurrency import ChangeSignal, spawn
 
 FRAME_INTERVAL = 0.1
+LONGEST_SIDE = 4096
 _HEADROOM = 1.1  # pictures come unevenly, so the exact rate would leave some frames without one
 _LONGEST_AGE = 1.0  # a greater age is more likely a difference between clocks
 
@@ -26,7 +27,7 @@ _LONGEST_AGE = 1.0  # a greater age is more likely a difference between clocks
 class Picture:
     """One picture of a page. Two are equal if they look the same."""
 
-    jpeg: str  # base64
+    data: str  # the file, in base64
     width: float  # of the viewport, whatever the size of the image
     height: float
     zoom: float  # below 1 where an emulated phone shrinks a wide page
@@ -34,6 +35,19 @@ class Picture:
 
 
 OnPicture = Callable[[Picture], None]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Says what files a screencast makes. A picture is shrunk to fit the size, never enlarged."""
+
+    width: int
+    height: int
+    jpeg_quality: int | None = None  # None: PNG
+
+    def as_request(self) -> dict[str, Any]:
+        kind = {"format": "jpeg", "quality": self.jpeg_quality} if self.jpeg_quality else {}
+        return {"format": "png", "maxWidth": self.width, "maxHeight": self.height, **kind}
 
 
 class Pacing(Protocol):
@@ -67,7 +81,7 @@ class FixedDelay:
 
 
 class FixedRate:
-    """Paces a recording: acknowledgements go out evenly, a little faster than `fps`."""
+    """Paces a recording or real pixels: acknowledgements go out evenly, a little above `fps`."""
 
     first_timeout = 0.14
     # After a pause an acknowledgement goes out at once, so a burst may not show as an overlap.
@@ -92,10 +106,10 @@ class Screencast:
     Each has a CDP session to itself, so that it neither stops nor resizes another's pictures.
     """
 
-    def __init__(self, page: Page, pacing: Pacing, quality: int, longest_side: int) -> None:
+    def __init__(self, page: Page, pacing: Pacing, encoding: Encoding) -> None:
         self._page = page
         self._pacing = pacing
-        self._format = {"quality": quality, "maxWidth": longest_side, "maxHeight": longest_side}
+        self.encoding = encoding  # a change holds from the next start
         self._cdp: CDPSession | None = None
         self._running = asyncio.Lock()
         self._cycle: _Cycle | None = None
@@ -153,7 +167,7 @@ class Screencast:
         self._page.on("framenavigated", cycle.suspect_loss)
         cycle.end_in(timeout)
         with suppress(Error):
-            await cdp.send("Page.startScreencast", {"format": "jpeg", **self._format})
+            await cdp.send("Page.startScreencast", self.encoding.as_request())
         waits = [asyncio.create_task(event.wait()) for event in (stop, cycle.ended)]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         for wait in waits:
@@ -181,17 +195,17 @@ class _Cycle:
         self._timer: asyncio.TimerHandle | None = None
 
     def receive(self, frame: dict[str, Any]) -> None:
-        jpeg, metadata = frame["data"], frame["metadata"]
-        if jpeg != self.latest:
-            self.latest = jpeg
+        data, metadata = frame["data"], frame["metadata"]
+        if data != self.latest:
+            self.latest = data
             self._may_have_lost |= self._unacknowledged > 0 or (
-                self._pacing.restarts_after_any_change and jpeg != self._previous
+                self._pacing.restarts_after_any_change and data != self._previous
             )
             self.end_in(self._pacing.quiet_seconds() if self._may_have_lost else None)
         age = time.time() - metadata.get("timestamp", time.time())
         taken_at = time.monotonic() - min(max(age, 0), _LONGEST_AGE)
         size = metadata["deviceWidth"], metadata["deviceHeight"]
-        self._on_picture(Picture(jpeg, *size, metadata["pageScaleFactor"] or 1, taken_at))
+        self._on_picture(Picture(data, *size, metadata["pageScaleFactor"] or 1, taken_at))
         self._unacknowledged += 1
         spawn(self._acknowledge(frame["sessionId"], self._pacing.next_delay()))
 

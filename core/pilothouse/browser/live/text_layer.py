@@ -14,6 +14,7 @@ from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
 
 _READ_LAYER = script("browser/live/js/layer.js", "readLayer")
+_READ_OUTLINE = script("browser/live/js/outline.js", "readOutline")
 _PLACE_FRAME = script("browser/live/js/visibility.js", "placeFrame")
 _VISIBLE_POINTS = script("browser/live/js/visibility.js", "visiblePoints")
 _PAGE_SECONDS = 1.0
@@ -62,10 +63,12 @@ class TextLayerReader:
     """Reads the visible text of all the frames of a page.
 
     A frame that does not answer keeps its last text, and is not asked again until it does.
+    Without `passages` it reads the outline that goes with real pixels, which is much cheaper.
     """
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, passages: bool = True) -> None:
         self._page = page
+        self._script = _READ_LAYER if passages else _READ_OUTLINE
         self._reads: dict[Frame, asyncio.Task[None]] = {}
         self._layers: dict[Frame, TextLayer] = {}
         self.stale = False  # whether the last read left some frame's text as it was
@@ -99,13 +102,16 @@ class TextLayerReader:
             del self._reads[frame]
 
     async def _with_children(self, frame: Frame) -> TextLayer:
-        own = TextLayer.model_validate_json(await page_world.evaluate(frame, _READ_LAYER))
+        own = TextLayer.model_validate_json(await page_world.evaluate(frame, self._script))
         reads = (self._latest(child, _FRAME_SECONDS) for child in frame.child_frames)
         layers = [own, *await asyncio.gather(*reads)]
         return TextLayer(
             passages=[block for layer in layers for block in layer.passages],
             pictures=[picture for layer in layers for picture in layer.pictures],
             menu=next((layer.menu for layer in layers if layer.menu), None),
+            subject=own.subject,
+            revealed=[box for layer in layers for box in layer.revealed],
+            targets=[box for layer in layers for box in layer.targets],
         )
 
     async def _embedded(self, frame: Frame) -> TextLayer:
@@ -119,6 +125,8 @@ class TextLayerReader:
                 passages=await _uncovered(element, [placement.block(p) for p in inner.passages]),
                 pictures=[placement.box(picture) for picture in inner.pictures],
                 menu=placement.box(inner.menu) if inner.menu and placement.focused else None,
+                revealed=[placement.box(box) for box in inner.revealed],
+                targets=[placement.box(box) for box in inner.targets],
             )
 
 

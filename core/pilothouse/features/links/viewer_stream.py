@@ -193,7 +193,7 @@ class ViewerStream:
                     self._awaiting_ack = True
                     width, height = picture.width / picture.zoom, picture.height / picture.zoom
                     await self._send(
-                        messages.ViewerFrame(jpeg=picture.jpeg, width=width, height=height)
+                        messages.ViewerFrame(jpeg=picture.data, width=width, height=height)
                     )
             await anyio.sleep(_BURST_SECONDS)
 

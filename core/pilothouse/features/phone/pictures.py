@@ -105,7 +105,7 @@ class RequestPictures:
         in_time = time.time() - request.created_at < _MARK_SECONDS
         return RequestPicture(
             request=request.id,
-            source=f"data:image/jpeg;base64,{frame.jpeg}",
+            source=f"data:image/jpeg;base64,{frame.data}",
             width=frame.width / frame.zoom,
             height=frame.height / frame.zoom,
             box=commit.box if commit and in_time else None,

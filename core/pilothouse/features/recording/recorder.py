@@ -10,7 +10,7 @@ import anyio
 from playwright.async_api import Error
 
 from pilothouse.base.concurrency import ChangeSignal, spawn
-from pilothouse.browser.live.screencast import FixedRate, OnPicture, Picture, Screencast
+from pilothouse.browser.live.screencast import Encoding, FixedRate, OnPicture, Picture, Screencast
 from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.marks import PointerMark
 from pilothouse.features.recording.model import Ending, Recording
@@ -185,7 +185,7 @@ class Recorder:
             nonlocal first
             self._received += 1
             if self.session.visible_to(Viewer.STORAGE) and not self._paused_by:
-                jpeg, moment = base64.b64decode(picture.jpeg), picture.taken_at
+                jpeg, moment = base64.b64decode(picture.data), picture.taken_at
                 at = since if first else self._spool.position(moment)
                 waiting.append((jpeg, at, moment, picture.width / picture.zoom))
                 first = False
@@ -245,7 +245,8 @@ class Recorder:
 @asynccontextmanager
 async def _screencast(tab: Tab, fps: int, on_picture: OnPicture) -> AsyncIterator[Screencast]:
     """Runs a new screencast for the body, so that no picture comes from before it."""
-    screencast = Screencast(tab.page, FixedRate(fps), quality=80, longest_side=_LONGEST_SIDE)
+    encoding = Encoding(_LONGEST_SIDE, _LONGEST_SIDE, jpeg_quality=80)
+    screencast = Screencast(tab.page, FixedRate(fps), encoding)
     stop = asyncio.Event()
 
     async def run() -> None:

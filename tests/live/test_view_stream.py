@@ -6,7 +6,7 @@ import anyio
 import pytest
 from PIL import Image
 
-from pilothouse.browser.live.text_stream import TextStream
+from pilothouse.browser.live.view_stream import PixelStream, TextStream
 from tests.live.browser_fixtures import view_with
 
 FLURRY = """async (frames) => {
@@ -123,3 +123,31 @@ async def test_the_last_picture_of_a_flurry_is_not_dropped(visit):
             with anyio.fail_after(20):
                 while abs(red_in(await subscriber.next()) - 10 * frames) > 4:
                     pass
+
+
+async def pixels_until(subscriber, is_wanted):
+    with anyio.fail_after(20):
+        while not ((view := await subscriber.next()).picture and is_wanted(view)):
+            pass
+    return view
+
+
+def size_of(view):
+    return Image.open(io.BytesIO(view.image), formats=["PNG"]).size
+
+
+async def test_pixels_fit_the_largest_viewer_and_come_with_small_targets(visit, publish):
+    inner = publish("<body style='margin:0'><input type=checkbox style='margin:5px'>", "localhost")
+    page = await visit(f"""<body style="margin:0">
+        <iframe src="{inner}" style="position:absolute;left:100px;top:200px;border:0"></iframe>
+        <button style="width:20px;height:30px;display:block"></button><button hidden></button>
+        <button style="width:60px;height:60px">large</button>""")
+    stream = PixelStream(page)
+    async with stream.watch(640, 640) as small:
+        view = await pixels_until(small, lambda view: len(view.layer.targets) > 1)
+        assert (size_of(view), view.width, view.text) == ((640, 360), 1280, "")
+        assert [(box.x, box.y) for box in view.layer.targets] == [(0, 0), (105, 205)]
+        async with stream.watch(10**9, 10**9) as large:
+            await pixels_until(large, lambda view: size_of(view) == (1280, 720))
+            await pixels_until(small, lambda view: size_of(view) == (1280, 720))
+        await pixels_until(small, lambda view: size_of(view) == (640, 360))
