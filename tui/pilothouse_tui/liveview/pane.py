@@ -1,8 +1,14 @@
 """Connects a live view to the hub's frames."""
 
+from dataclasses import dataclass
+
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
+from textual.geometry import Region
+from textual.message import Message
+from textual.reactive import var
 
 from pilothouse.protocol.events import Frame
 from pilothouse.protocol.live_view import PageView
@@ -10,6 +16,7 @@ from pilothouse.protocol.orders import NextFrame, Watch
 from pilothouse.protocol.state import CommitInfo, SessionInfo, TabInfo
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.dialog_box import DialogBox
+from pilothouse_tui.liveview.large_pictures import large_pictures
 from pilothouse_tui.liveview.mark import is_in_view
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line, tab_title
@@ -21,6 +28,16 @@ class LivePane(Container):
 
     With `steering`, the view takes the focus and turns input into gestures.
     """
+
+    has_pictures = var(False)  # any that are worth a close-up
+
+    @dataclass
+    class PictureClicked(Message):
+        """The operator, who is not steering, clicked on the picture in this region of the page."""
+
+        session: str
+        tab: str | None
+        region: Region
 
     def __init__(self, hub: HubClient, *, steering: bool = False) -> None:
         super().__init__()
@@ -62,6 +79,7 @@ class LivePane(Container):
         if target != self._target:
             self._target, self._page = target, None
             self.view.show(None)
+            self.has_pictures = False
         in_this_tab = commit and tab and tab is shown_tab(session, commit.tab)
         self._commit = commit if in_this_tab else None
         self.view.mark = self._commit.box if self._commit else None
@@ -112,7 +130,16 @@ class LivePane(Container):
             self._page = frame.view
             self.query_one("#placeholder").display = False
             self.view.show(frame.view)
+            self.has_pictures = bool(large_pictures(frame.view))
             self._show_subtitle()
+
+    def on_click(self, event: events.Click) -> None:
+        point = self.view.point_at(event) if event.widget is self.view else None
+        if point and self._page and self._target and event.chain == 1 and not self._steering:
+            x, y = map(int, point)
+            if under := [each for each in large_pictures(self._page) if each.contains(x, y)]:
+                smallest = min(under, key=lambda each: each.area)
+                self.post_message(self.PictureClicked(*self._target, smallest))
 
     def on_live_view_painted(self) -> None:
         if self._watching and self._hub.connected:

@@ -30,6 +30,7 @@ class LiveView(Widget, can_focus=True):
     """Paints a `PageView`. While `steering` is set, it posts keys and the mouse as gestures."""
 
     ALLOW_SELECT = False
+    SHADES_PICTURES = True  # without colour, a picture's cells are replaced by a shade
 
     steering = reactive(False, repaint=False)
     zoom = reactive(1.0, repaint=False, init=False)
@@ -74,6 +75,11 @@ class LiveView(Widget, can_focus=True):
         if moved:
             self._paint()
         return moved
+
+    def point_at(self, event: events.MouseEvent) -> tuple[float, float] | None:
+        """Return the point on the page that is under the mouse, if the mouse is over this view."""
+        cell = event.screen_offset - self.content_region.offset
+        return self._scene.point(*cell) if self._scene and self.size.contains(*cell) else None
 
     def validate_zoom(self, zoom: float) -> float:
         return clamp(zoom, ZOOMS[0], ZOOMS[-1])
@@ -120,6 +126,7 @@ class LiveView(Widget, can_focus=True):
         self._rows = [(scene.indent, cells) for cells in scene.cells()] if scene else []
         if (
             self.app.no_color
+            and self.SHADES_PICTURES
             and (background := main_background(cells for _, cells in self._rows))
             != self._page_background
         ):
