@@ -18,6 +18,7 @@ from pilothouse_tui.features.catalog import FEATURES
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.timeline.presence import Presence
+from pilothouse_tui.graphics.graphics_app import GraphicsApp
 from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
@@ -41,7 +42,7 @@ _REPEAT_SECONDS = 2
 _SEVERITY_MARKS = {"information": "", "warning": "▲ ", "error": "✕ "}
 
 
-class Console(KeyedApp):
+class Console(KeyedApp, GraphicsApp):
     """Connects to the hub and shows the main screen. With `read_only` it is an observer."""
 
     TITLE = "Pilothouse"

@@ -1,4 +1,4 @@
-"""Applies the user's keys and theme to the console, and again whenever their files are saved."""
+"""Applies the user's keys, theme and settings to the console, and again whenever their files are saved."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -7,6 +7,7 @@ from functools import partial
 
 from pilothouse.protocol.client.console_connection import Home
 from pilothouse.protocol.client.preferences import ConfigProblem, Preferences, on_save
+from pilothouse_tui.graphics.graphics_app import graphics_of
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.remapping import chosen_keys
 from pilothouse_tui.theme.manager import ThemeManager
@@ -58,6 +59,8 @@ class PreferenceLoader:
 
     def _apply(self) -> None:
         self._themes.refresh()
+        if graphics := graphics_of(self._app):
+            graphics.use_setting(self.preferences.live_view)
         preference_problems = self._themes.problems
         try:
             keymap = replace(self._app.keymap, chosen=chosen_keys(self.preferences))

@@ -264,6 +264,12 @@ class NotificationSettings(Section):
     gap_seconds: float = Field(default=10, ge=0, le=3600)  # between two notices to one service
 
 
+class ConsoleSettings(Section):
+    """Configures the console: `[console]`."""
+
+    live_view: Annotated[Literal["auto", "text", "kitty", "sixel", "iterm2"], Keyword] = "auto"
+
+
 class Settings(Section):
     """Holds all of config.toml."""
 
@@ -279,5 +285,6 @@ class Settings(Section):
     search: SearchSettings = SearchSettings()
     watching: WatchingSettings = WatchingSettings()
     notifications: NotificationSettings = NotificationSettings()
+    console: ConsoleSettings = ConsoleSettings()
     # Only the console knows the ids, so an unknown one never holds up the policy.
     keys: Annotated[dict[str, list[str]], BeforeValidator(lambda table: _keys(table))] = {}

@@ -25,7 +25,7 @@ __all__ = [
 
 
 class Preferences:
-    """Holds the key and notification settings of the last valid config.toml, as the hub does."""
+    """Holds the console's settings of the last valid config.toml, as the hub does."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -40,6 +40,10 @@ class Preferences:
     @property
     def notifications(self) -> NotificationSettings:
         return self._settings.notifications
+
+    @property
+    def live_view(self) -> str:
+        return self._settings.console.live_view
 
     def refresh(self) -> None:
         """Read config.toml again. If it is invalid, keep the settings and set `problem`."""
