@@ -1,4 +1,4 @@
-"""Applies the user's keys, theme and settings to the console, and again whenever their files are saved."""
+"""Applies the user's keys, theme and settings to the console, and again whenever they are saved."""
 
 from collections.abc import Callable
 from contextlib import ExitStack

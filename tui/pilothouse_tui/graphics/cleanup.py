@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 # It ends a half-written picture, and then undoes Textual's modes: keyboard, mouse, focus, paste,
-# resize reports, synchronised output, line wrap, cursor, and the alternate screen with its pictures.
+# resize reports, synchronised output, line wrap, cursor and the alternate screen.
 _END_PICTURE = "\x1b\\"
 _RESET = "\x1b[<u\x1b[?1000;1003;1015;1006;1016;1004;2004;2048;2026l\x1b[?7;25h\x1b[?1049l"
 _SCRIPT = 'read -r _ || printf %s "$1"'

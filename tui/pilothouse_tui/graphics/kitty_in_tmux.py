@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterable
 
 from PIL import Image
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 
 from pilothouse_tui.graphics.kitty import delete, transmission
 from pilothouse_tui.graphics.output import InCellOutput, Piece, move_to, png_of
@@ -60,7 +60,7 @@ class KittyInTmuxOutput(InCellOutput):
         id, (width, height) = dict(self._ids)[piece], piece.region.size
         high = _MARKS[id >> 24]
         rows = (
-            move_to(piece.region.offset + (0, y))
+            move_to(Offset(piece.region.x, piece.region.y + y))
             + "".join(_PLACEHOLDER + _MARKS[y] + _MARKS[x] + high for x in range(width))
             for y in range(height)
         )

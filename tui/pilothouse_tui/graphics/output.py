@@ -10,6 +10,7 @@ from textual.geometry import Offset, Region, Size
 
 from pilothouse_tui.graphics.picture import Pixels
 
+UNLIMITED = Size(10_000, 10_000)
 MOST_PIECES = 8  # on screen at once; xterm and tmux forget their oldest pictures at 16 and 10
 
 
@@ -29,7 +30,7 @@ class Output(ABC):
 
     def largest_piece(self, cell: Size) -> Size:
         """Return the most cells that one piece may fill."""
-        return Size(10_000, 10_000)
+        return UNLIMITED
 
     @abstractmethod
     def encode(self, image: Image.Image) -> str:

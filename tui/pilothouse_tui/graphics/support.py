@@ -10,6 +10,7 @@ from textual.geometry import Size
 
 from pilothouse_tui.graphics import kitty
 from pilothouse_tui.graphics.answers import is_attributes
+from pilothouse_tui.graphics.output import UNLIMITED
 
 ASK_CELL_SIZE = "\x1b[16t"
 ASK_SIXEL_LIMITS = "\x1b[?1;1;0S\x1b[?2;1;0S"  # a terminal without Sixel may scroll for these
@@ -29,7 +30,7 @@ class Support:
     sixel: bool = False
     cell: Size | None = None  # in pixels
     sixel_colours: int = 256
-    largest_sixel: Size = Size(10_000, 10_000)
+    largest_sixel: Size = UNLIMITED
 
     @property
     def multiplexer(self) -> str | None:

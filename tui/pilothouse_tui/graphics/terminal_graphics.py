@@ -12,6 +12,7 @@ from typing import Any
 from textual.app import App
 from textual.geometry import Size
 from textual.signal import Signal
+from textual.worker import Worker
 
 from pilothouse_tui.graphics.answers import ASK_ATTRIBUTES, AnswerFilter, is_attributes
 from pilothouse_tui.graphics.cleanup import CleanupProcess
@@ -148,7 +149,8 @@ class TerminalGraphics:
             self.painter = Painter(output, cell, self._pacer, self._write, self._send)
             self._painting.callback(CleanupProcess(REMOVE_ALL if output.is_live else "").dismiss)
             self._painting.callback(self.painter.start_again)
-            self._painting.callback(self._app.run_worker(self.painter.run).cancel)
+            worker: Worker[None] = self._app.run_worker(self.painter.run)
+            self._painting.callback(worker.cancel)
 
     def _write(self, codes: str) -> None:
         if codes:

@@ -13,7 +13,16 @@ from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.names import is_function_key, key_name, parse_key
 
 # Keys that are newer than release 0.1.0. They give way, so that a table from then still holds.
-_GIVE_WAY = ("session.note", "helm.give-note", "note.", "app.phone", "phone.", "pairing.")
+_GIVE_WAY = (
+    "view.pixels",
+    "helm.pixels",
+    "session.note",
+    "helm.give-note",
+    "note.",
+    "app.phone",
+    "phone.",
+    "pairing.",
+)
 
 
 def chosen_keys(preferences: Preferences) -> Mapping[str, list[str]]:

@@ -30,3 +30,6 @@ HELP = command(
     "question_mark", "app.help", "Help", "Explain this pane and its keys", id="app.help", show=True
 )
 QUIT = command("q", "app.quit", "Quit", "Leave; agents keep running", id="app.quit", show=True)
+PIXELS = command(
+    "I", "app.switch_pixels", "Pixels or text", "Switch how pages are drawn", id="view.pixels"
+)

@@ -44,7 +44,7 @@ class LivePane(Container):
         self._hub = hub
         self._steering = steering
         self._target: tuple[str, str | None] | None = None
-        self._watching: tuple[str, str | None] | None = None
+        self._watching: Watch | None = None
         self._page: PageView | None = None  # the latest frame
         self._commit: CommitInfo | None = None
         self._address = ""
@@ -99,12 +99,13 @@ class LivePane(Container):
     def _show_subtitle(self) -> None:
         """Show the address, or else why a commit's page or control cannot be made out."""
         page, commit, note = self._page, self._commit, ""
-        if page and commit and commit.held and not page.layer.passages:
+        if page and commit and commit.held and not (page.layer.passages or self.view.painter):
             note = "Picture only, while the page waits"
         elif page and commit and commit.box and not is_in_view(commit.box, page.width, page.height):
             note = "The control is scrolled out of view"
         subtitle = Content.styled(note, "$text-warning") if note else Content(self._address)
-        set_border_title(self, subtitle=subtitle)
+        level = Content.styled(self.view.zoom_level, "bold")
+        set_border_title(self, subtitle=Content(" · ").join(filter(None, (level, subtitle))))
 
     def zoom(self, closer: bool) -> None:
         if closer:
@@ -117,16 +118,22 @@ class LivePane(Container):
         self.view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
 
     def _update_watch(self) -> None:
-        wanted = self._target if self.is_attached and self.screen.is_active else None
+        wanted = None
+        if self._target and self.is_attached and self.screen.is_active:
+            session, tab = self._target
+            pixels = self.view.wanted_pixels
+            # A pane that is hidden, or not yet laid out, has no size to ask for.
+            if self.view.size.area or not pixels:
+                wanted = Watch(session=session, tab=tab, pixels=pixels)
         if wanted != self._watching:
             self._watching = wanted
             if wanted:
-                self._hub.watch(self, Watch(session=wanted[0], tab=wanted[1]))
+                self._hub.watch(self, wanted)
             else:
                 self._hub.unwatch(self)
 
     def _show_frame(self, frame: Frame) -> None:
-        if self._watching in ((frame.session, None), (frame.session, frame.tab)):
+        if self._watching and self._target in ((frame.session, None), (frame.session, frame.tab)):
             self._page = frame.view
             self.query_one("#placeholder").display = False
             self.view.show(frame.view)
@@ -140,6 +147,10 @@ class LivePane(Container):
             if under := [each for each in large_pictures(self._page) if each.contains(x, y)]:
                 smallest = min(under, key=lambda each: each.area)
                 self.post_message(self.PictureClicked(*self._target, smallest))
+
+    def on_live_view_rescaled(self) -> None:
+        self._update_watch()
+        self._show_subtitle()
 
     def on_live_view_painted(self) -> None:
         if self._watching and self._hub.connected:

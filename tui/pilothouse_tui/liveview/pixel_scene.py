@@ -1,6 +1,7 @@
 """Arranges one frame as a true picture, which the terminal draws over blank cells."""
 
 import math
+from typing import cast
 
 from textual.geometry import Offset, Region, Size, clamp
 
@@ -103,6 +104,18 @@ class PixelScene:
         if self.menu:
             self.menu.draw(rows)
         return rows
+
+    def thumbnail(self) -> list[list[Cell]]:
+        """Paint the picture itself, in half blocks."""
+        image = self.picture().render(Size(1, 2))
+        lines = [
+            [cast(Rgb, image.getpixel((x, y))) for x in range(image.width)]
+            for y in range(image.height)
+        ]
+        return [
+            [("▀", CellStyle(*pair)) for pair in zip(upper, lower, strict=True)]
+            for upper, lower in zip(lines[0::2], lines[1::2], strict=True)
+        ]
 
     def pan(self, dx: int, dy: int) -> bool:
         before = self._window

@@ -11,11 +11,14 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, PageView, Paste, Pick, Wheel
+from pilothouse_tui.graphics.graphics_app import graphics_of
+from pilothouse_tui.graphics.painter import Painter, Shown
 from pilothouse_tui.keymap.keyed_app import keymap_of
 from pilothouse_tui.liveview.keys import browser_key
 from pilothouse_tui.liveview.mark import PageBox
 from pilothouse_tui.liveview.no_color import main_background, plain_strip
 from pilothouse_tui.liveview.painting import Cell, strip_of
+from pilothouse_tui.liveview.pixel_scene import PixelScene, wanted_pixels
 from pilothouse_tui.liveview.scene import Scene
 from pilothouse_tui.liveview.text_scene import TextScene
 from pilothouse_tui.theme.colours import Rgb
@@ -30,6 +33,7 @@ class LiveView(Widget, can_focus=True):
     """Paints a `PageView`. While `steering` is set, it posts keys and the mouse as gestures."""
 
     ALLOW_SELECT = False
+    USES_PIXELS = True  # where the terminal has them
     SHADES_PICTURES = True  # without colour, a picture's cells are replaced by a shade
 
     steering = reactive(False, repaint=False)
@@ -45,9 +49,13 @@ class LiveView(Widget, can_focus=True):
     class Painted(Message):
         """The view last given to `show` has been painted."""
 
+    class Rescaled(Message):
+        """`zoom` or `wanted_pixels` may have changed."""
+
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._view: PageView | None = None
+        self._is_reported = True  # whether `Painted` has been posted for the view
         self._scene: Scene | None = None
         self._rows: list[tuple[int, list[Cell]]] = []  # each with its indent
         self._page_background: Rgb | None = (
@@ -58,10 +66,35 @@ class LiveView(Widget, can_focus=True):
         self._last_click: tuple[Mouse, float] | None = None
 
     def show(self, view: PageView | None) -> None:
-        self._view = view
+        self._view, self._is_reported = view, view is None
         self._compose_scene()
-        if view is not None:
-            self.call_after_refresh(self.post_message, self.Painted())
+
+    @property
+    def painter(self) -> Painter | None:
+        """What draws this view's real pixels, or None if the view is drawn in cells."""
+        graphics = graphics_of(self.app)
+        return graphics.painter if graphics and self.USES_PIXELS else None
+
+    @property
+    def wanted_pixels(self) -> tuple[int, int] | None:
+        """The size that a picture should fit, or None if the view needs the page's text."""
+        if painter := self.painter:
+            return wanted_pixels(self.size, painter.cell, self.zoom, self.mark is not None)
+        return None
+
+    @property
+    def zoom_level(self) -> str:
+        """The zoom in words, or nothing if the view is not zoomed."""
+        return "" if self.zoom == 1 else f"Zoom {self.zoom:.2g}×"
+
+    def on_mount(self) -> None:
+        if graphics := graphics_of(self.app):
+            graphics.changed.subscribe(self, lambda _: self._rescale())
+            self.app.screen_change_signal.subscribe(self, self._follow_dialogs)
+
+    def on_unmount(self) -> None:
+        if painter := self.painter:
+            painter.show(self, None)
 
     def zoom_in(self) -> None:
         self.zoom = next((zoom for zoom in ZOOMS if zoom > self.zoom), ZOOMS[-1])
@@ -85,10 +118,10 @@ class LiveView(Widget, can_focus=True):
         return clamp(zoom, ZOOMS[0], ZOOMS[-1])
 
     def watch_zoom(self) -> None:
-        self._compose_scene()
+        self._rescale()
 
     def watch_mark(self) -> None:
-        self._compose_scene()
+        self._rescale()
 
     def watch_steering(self) -> None:
         if self._press:
@@ -96,7 +129,15 @@ class LiveView(Widget, can_focus=True):
             self.release_mouse()
 
     def on_resize(self) -> None:
+        self._rescale()
+
+    def _rescale(self) -> None:
         self._compose_scene()
+        self.post_message(self.Rescaled())
+
+    def _follow_dialogs(self, _: object) -> None:
+        if isinstance(self._scene, PixelScene):
+            self._paint()
 
     def render_line(self, y: int) -> Strip:
         style = self.rich_style
@@ -110,10 +151,19 @@ class LiveView(Widget, can_focus=True):
         return strip.adjust_cell_length(self.size.width, style)
 
     def _compose_scene(self) -> None:
-        if self._view and self._view.width and self._view.height and self.size.area:
-            self._scene = self.cell_scene(self._view, self._scene)
-        else:
+        view, before = self._view, self._scene
+        if not (view and view.width and view.height and self.size.area):
             self._scene = None
+        elif (painter := self.painter) and view.picture:
+            kept = before if isinstance(before, PixelScene) else None
+            background = self.background_colors[1].rgb
+            self._scene = PixelScene(
+                view, self.size, painter.cell, self.zoom, kept, self.mark, background
+            )
+        else:
+            self._scene = self.cell_scene(view, before)
+        if isinstance(before, PixelScene) and not isinstance(self._scene, PixelScene):
+            self.refresh()  # only text removes a Sixel picture, and blanks may look unchanged
         self._paint()
 
     def cell_scene(self, view: PageView, before: Scene | None) -> Scene:
@@ -123,7 +173,8 @@ class LiveView(Widget, can_focus=True):
 
     def _paint(self) -> None:
         scene, before = self._scene, self._rows
-        self._rows = [(scene.indent, cells) for cells in scene.cells()] if scene else []
+        self._rows = [(scene.indent, cells) for cells in self._cells(scene)] if scene else []
+        self._show_picture()
         if (
             self.app.no_color
             and self.SHADES_PICTURES
@@ -135,6 +186,28 @@ class LiveView(Widget, can_focus=True):
         for y in range(max(len(before), len(self._rows))):
             if before[y : y + 1] != self._rows[y : y + 1]:
                 self.refresh(Region(0, y, self.size.width, 1))
+
+    def _cells(self, scene: Scene) -> list[list[Cell]]:
+        # A true picture cannot be dimmed, so behind a dialog a coarse one stands in for it.
+        if isinstance(scene, PixelScene) and self.screen.is_current and not self.screen.is_active:
+            return scene.thumbnail()
+        return scene.cells()
+
+    def _show_picture(self) -> None:
+        """Hand the picture to the painter, or else report the view once its cells are painted."""
+        scene, painter = self._scene, self.painter
+        if painter and isinstance(scene, PixelScene):
+            painter.show(self, Shown(scene.picture(), self._report, scene.holes()))
+            return
+        if painter:
+            painter.show(self, None)
+        if not self._is_reported:
+            self.call_after_refresh(self._report)
+
+    def _report(self) -> None:
+        if not self._is_reported:
+            self._is_reported = True
+            self.post_message(self.Painted())
 
     def _send(self, gesture: Gesture) -> None:
         self.post_message(self.Gestured(gesture))
@@ -163,7 +236,7 @@ class LiveView(Widget, can_focus=True):
         if option is not None:
             self._send(Pick(index=option))
             return
-        x, y = scene.point(*cell)
+        x, y = self._point(scene, event)
         held = {"Alt": event.meta, "Control": event.ctrl, "Shift": event.shift}
         press = Mouse.model_validate(
             {"action": "down", "x": x, "y": y, "button": _BUTTONS[event.button]}
@@ -197,6 +270,10 @@ class LiveView(Widget, can_focus=True):
         # The layout may shift under a held button, and that must not turn a click into a drag.
         if self._press and cell == self._pressed_cell:
             return self._press.x, self._press.y
+        # Some terminals tell where in its cell the mouse is.
+        across, down = event.pointer_x % 1, event.pointer_y % 1
+        if isinstance(scene, PixelScene) and (across or down):
+            return scene.exact_point(cell.x + across, cell.y + down)
         return scene.point(*cell)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:

@@ -23,7 +23,14 @@ from pilothouse_tui.features.timeline.lists import BriefFeed, Feed
 from pilothouse_tui.features.timeline.screen import TimelineScreen
 from pilothouse_tui.features.watch import WATCH
 from pilothouse_tui.keymap.key_labels import format_keys
-from pilothouse_tui.keymap.shared_bindings import FILTER, HELP, NEXT_REQUEST_KEYS, QUIT, command
+from pilothouse_tui.keymap.shared_bindings import (
+    FILTER,
+    HELP,
+    NEXT_REQUEST_KEYS,
+    PIXELS,
+    QUIT,
+    command,
+)
 from pilothouse_tui.liveview.pane import LivePane, commit_tab
 from pilothouse_tui.main.session_list import SessionList
 from pilothouse_tui.main.wall import Wall
@@ -77,6 +84,7 @@ _OWN_KEYS = [
     command("o", "screenshot", "Screenshot", "Open the page's real picture", id="view.screenshot"),
     command("plus,equals_sign", "zoom(True)", "Zoom in", "Enlarge the live view", id="view.in"),
     command("minus", "zoom(False)", "Zoom out", "Show more of the page", id="view.out"),
+    PIXELS,
 ]
 _FEATURE_KEYS = {key.id: key for feature in FEATURES for key in feature.keys}
 # The footer drops its last keys in a narrow terminal, so the most used ones come first.

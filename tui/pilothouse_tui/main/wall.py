@@ -38,6 +38,8 @@ _ASPECT = 3  # columns per row in a tile that has about the shape of a page
 class Tile(LiveView, can_focus=False):
     """Shows one session's page, with its folder and goal under it and the rest in the border."""
 
+    USES_PIXELS = False
+
     def __init__(self) -> None:
         super().__init__()
         self._has_page = False

@@ -63,6 +63,7 @@ class HelmScreen(Screen[None]):
         command("f6", "next_tab", "Next tab", id="helm.next-tab"),
         command("f7", "zoom(False)", "Zoom out", id="helm.zoom-out"),
         command("f8", "zoom(True)", "Zoom in", id="helm.zoom-in"),
+        command("shift+f7", "app.switch_pixels", "Pixels or text", id="helm.pixels"),
         command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
         command("f10", "quit", "Quit", id="helm.quit"),
         command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),

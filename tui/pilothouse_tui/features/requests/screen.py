@@ -18,6 +18,7 @@ from pilothouse_tui.keymap.shared_bindings import (
     BACK,
     HELP,
     NEXT_REQUEST_KEYS,
+    PIXELS,
     QUIT,
     command,
 )
@@ -52,6 +53,7 @@ class ReviewScreen(DecisionKeys):
         TAKE_HELM.binding("take_helm"),
         LIVE_LINK.binding("link('live')"),
         VIEW_LINK.binding("link('view')"),
+        PIXELS,
         HELP,
         QUIT,
     ]

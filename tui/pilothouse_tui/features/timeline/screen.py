@@ -21,7 +21,14 @@ from pilothouse_tui.features.timeline.session_picker import SessionPicker
 from pilothouse_tui.features.timeline.step_list import TimelineList
 from pilothouse_tui.features.timeline.viewers import open_moment, open_picture
 from pilothouse_tui.features.timeline.window import RowScope
-from pilothouse_tui.keymap.shared_bindings import HELP, LIST_BACK, NEXT_REQUEST, QUIT, command
+from pilothouse_tui.keymap.shared_bindings import (
+    HELP,
+    LIST_BACK,
+    NEXT_REQUEST,
+    PIXELS,
+    QUIT,
+    command,
+)
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import MUTED, format_count, short_path
@@ -84,6 +91,7 @@ class TimelineScreen(ListScreen):
         command("shift+up", "pan(0, -1)", "Pan up", id="timeline.pan-up"),
         command("shift+down", "pan(0, 1)", "Pan down", id="timeline.pan-down"),
         command("f1", "app.help", "Help", id="history.help"),
+        PIXELS,
         HELP,
         QUIT,
     ]

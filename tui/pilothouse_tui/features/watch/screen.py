@@ -13,6 +13,7 @@ from pilothouse_tui.keymap.shared_bindings import (
     BACK,
     HELP,
     NEXT_REQUEST,
+    PIXELS,
     QUIT,
     command,
 )
@@ -53,6 +54,7 @@ class WatchScreen(Screen[None]):
         command("right", "pan(1, 0)", "Pan right", id="view.right"),
         command("up", "pan(0, -1)", "Pan up", id="view.up"),
         command("down", "pan(0, 1)", "Pan down", id="view.down"),
+        PIXELS,
         HELP,
         QUIT,
     ]
