@@ -5,15 +5,21 @@ import signal
 import subprocess
 import termios
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 from tests.harness.hub import PILOTHOUSE
+from tests.harness.terminal_pictures import PictureTerminal
 from tests.harness.waiting import eventually
+
+_OF_THE_OUTER_TERMINAL = ("LINES", "COLUMNS", "TMUX", "TMUX_PANE", "STY")
 
 
 class Terminal:
-    def __init__(self, process, descriptor):
+    def __init__(self, process, descriptor, screen):
         self.process = process
+        self.screen = screen  # None: it answers no question
+        self.bytes_a_second = None  # to stand for a slow link
         self.output = bytearray()
         self._descriptor = descriptor
 
@@ -24,15 +30,27 @@ class Terminal:
         """Wait for text of one style, or for control codes."""
         eventually(lambda: text.encode() in self.output)
 
+    def resize(self, columns, rows):
+        self.screen.size = columns, rows
+        termios.tcsetwinsize(self._descriptor, (rows, columns))
+        self.process.send_signal(signal.SIGWINCH)
+
     def _read(self):
         with suppress(OSError):
             while chunk := os.read(self._descriptor, 65536):
+                if self.bytes_a_second:
+                    time.sleep(len(chunk) / self.bytes_a_second)
                 self.output += chunk
+                if self.screen and (answers := self.screen.feed(chunk)):
+                    self.type(answers)
 
 
 @contextmanager
-def on_terminal(env, *args, size=(100, 30)):
-    """Start `pilothouse` with these arguments, and stop it afterwards."""
+def on_terminal(env, *args, size=(100, 30), graphics=False):
+    """Start `pilothouse` with these arguments, and stop it afterwards.
+
+    Unless `graphics` is False, the terminal has a `screen`: a `PictureTerminal` of that protocol.
+    """
     columns, rows = size
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (rows, columns))
@@ -41,11 +59,13 @@ def on_terminal(env, *args, size=(100, 30)):
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env=env | {"TERM": "xterm-256color", "LINES": str(rows), "COLUMNS": str(columns)},
+        env={name: value for name, value in env.items() if name not in _OF_THE_OUTER_TERMINAL}
+        | {"TERM": "xterm-256color"},
         start_new_session=True,
     )
     os.close(theirs)
-    terminal = Terminal(process, ours)
+    screen = None if graphics is False else PictureTerminal(graphics, size)
+    terminal = Terminal(process, ours, screen)
     threading.Thread(target=terminal._read, daemon=True).start()
     try:
         yield terminal

@@ -14,7 +14,7 @@ _CHUNK = 4096
 
 
 class KittyOutput(Output):
-    """Places images under the text. They stay until they are deleted."""
+    """Places images over the cells, where they stay until they are deleted."""
 
     is_live = True
 
@@ -79,4 +79,4 @@ def _placements(id: int, piece: Piece, visible: list[Region]) -> Iterator[tuple[
         x, y = part.offset - piece.region.offset
         width, height = max(round(part.width * across), 1), max(round(part.height * down), 1)
         source = f"x={left + round(x * across)},y={top + round(y * down)},w={width},h={height}"
-        yield move_to(part.offset), f"i={id},{source},c={part.width},r={part.height},C=1,z=-1"
+        yield move_to(part.offset), f"i={id},{source},c={part.width},r={part.height},C=1"
