@@ -4,58 +4,21 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-import zxingcpp
-from PIL import Image, ImageDraw, ImageOps
-from rich.style import Style
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.events import DeviceList, NotifierList
 from pilothouse.protocol.phone import DeviceInfo, NotifierInfo, PairingInfo
 from pilothouse_tui.app import Console
-from pilothouse_tui.demo.screen_reader import screen_rows
 from pilothouse_tui.features.phone.recipes import NGINX
 from tests.console.fixed_hub import NOON
 from tests.harness.console import ConsoleDriver
 from tests.harness.operator import operating
 from tests.harness.phone import claiming, on_socket
 from tests.harness.proxy import free_port
+from tests.harness.screen_picture import BLACK, WHITE, pixels, scan
 
-CELL_WIDTH, CELL_HEIGHT = 4, 8
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 PAIR_PATH = "/phone/#pair=phlink" + "0" * 24
 FORM = "<title>Basket</title><form method=post action=/order><button id=pay>Pay now</button></form>"
-
-
-def pixels(console, ink=WHITE, paper=BLACK):
-    """Paint the screen as a terminal with these default colours would. A letter is a blot."""
-    width, height = console.app.size
-    image = Image.new("RGB", (width * CELL_WIDTH, height * CELL_HEIGHT))
-    draw = ImageDraw.Draw(image)
-    for y, row in enumerate(screen_rows(console.app)):
-        cells = ((letter, part.style or Style()) for part in row for letter in part.text)
-        for x, (letter, style) in enumerate(cells):
-            front = style.color.get_truecolor() if style.color else ink
-            back = style.bgcolor.get_truecolor() if style.bgcolor else paper
-            front, back = (back, front) if style.reverse else (front, back)
-            left, top = x * CELL_WIDTH, y * CELL_HEIGHT
-            corner = left + CELL_WIDTH - 1, top + CELL_HEIGHT - 1
-            draw.rectangle((left, top, *corner), front if letter not in " ▄" else back)
-            if letter == "▄":
-                draw.rectangle((left, top + CELL_HEIGHT // 2, *corner), front)
-    return image
-
-
-def scan(image):
-    """Give the text of the one QR code, which must be black on white with a quiet zone."""
-    (code,) = zxingcpp.read_barcodes(image, zxingcpp.BarcodeFormat.QRCode, try_invert=False)
-    start, end = code.position.top_left, code.position.bottom_right
-    quiet = 3 * CELL_WIDTH
-    # What `crop` takes from beyond the screen is black.
-    around = image.crop((start.x - quiet, start.y - quiet, end.x + quiet, end.y + quiet))
-    assert {colour for _, colour in around.getcolors()} == {BLACK, WHITE}
-    assert ImageOps.invert(around).getbbox()[:2] == (quiet, quiet)
-    assert ImageOps.invert(around).getbbox()[2:] == (around.width - quiet, around.height - quiet)
-    return code.text
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from textual.screen import Screen
 
 from pilothouse.protocol.client.console_connection import Home, tune_gc
 from pilothouse_tui.features.catalog import FEATURES
+from pilothouse_tui.features.close_up.screen import CloseUpScreen
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.requests.decision_keys import DecisionKeys
 from pilothouse_tui.features.timeline.presence import Presence
@@ -23,6 +24,7 @@ from pilothouse_tui.keymap.key_labels import format_keys
 from pilothouse_tui.keymap.keyed_app import KeyedApp
 from pilothouse_tui.keymap.keymap import Keymap
 from pilothouse_tui.keymap.shared_bindings import command
+from pilothouse_tui.liveview.pane import LivePane
 from pilothouse_tui.main.help import HelpScreen
 from pilothouse_tui.main.palette import PaletteProvider
 from pilothouse_tui.main.screen import MainScreen
@@ -114,6 +116,11 @@ class Console(KeyedApp, GraphicsApp):
             await self.hub.leave()
             self._hub_task.cancel()
             await asyncio.wait([self._hub_task])
+
+    async def on_live_pane_picture_clicked(self, click: LivePane.PictureClicked) -> None:
+        await self.push_screen(
+            CloseUpScreen.of_tab(self.hub, click.session, click.tab, click.region)
+        )
 
     def set_caption(self, caption: str) -> None:
         """Set the caption under the header. Any thread may call this."""

@@ -8,6 +8,7 @@ from pilothouse_tui.features.feature import ConsoleFeature
 _FOLDERS = (
     "requests",
     "watch",
+    "close_up",
     "helm",
     "notes",
     "timeline",

@@ -16,6 +16,10 @@ from pilothouse_tui.keymap.names import is_function_key, key_name, parse_key
 _GIVE_WAY = (
     "view.pixels",
     "helm.pixels",
+    "session.close-up",
+    "helm.close-up",
+    "close-up.",
+    "helm-close-up.",
     "session.note",
     "helm.give-note",
     "note.",

@@ -14,6 +14,7 @@ from pilothouse.protocol.events import Frame
 from pilothouse.protocol.live_view import PageView
 from pilothouse.protocol.orders import NextFrame, Watch
 from pilothouse.protocol.state import CommitInfo, SessionInfo, TabInfo
+from pilothouse_tui.keymap.key_labels import key_for
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.dialog_box import DialogBox
 from pilothouse_tui.liveview.large_pictures import large_pictures
@@ -105,7 +106,9 @@ class LivePane(Container):
             note = "The control is scrolled out of view"
         subtitle = Content.styled(note, "$text-warning") if note else Content(self._address)
         level = Content.styled(self.view.zoom_level, "bold")
-        set_border_title(self, subtitle=Content(" · ").join(filter(None, (level, subtitle))))
+        key = key_for(self.app, "session.close-up") if self.has_pictures and not note else ""
+        hint = Content.assemble((key, "bold $text-primary"), " Close-up") if key else Content()
+        set_border_title(self, subtitle=Content(" · ").join(filter(None, (level, hint, subtitle))))
 
     def zoom(self, closer: bool) -> None:
         if closer:

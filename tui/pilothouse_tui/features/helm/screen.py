@@ -18,6 +18,7 @@ from pilothouse.protocol.live_view import KeyPress
 from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
+from pilothouse_tui.features.helm.close_up import HelmCloseUpScreen
 from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
 from pilothouse_tui.features.helm.takeover import TakeOverClient
 from pilothouse_tui.features.notes.form import NoteForm
@@ -64,6 +65,7 @@ class HelmScreen(Screen[None]):
         command("f7", "zoom(False)", "Zoom out", id="helm.zoom-out"),
         command("f8", "zoom(True)", "Zoom in", id="helm.zoom-in"),
         command("shift+f7", "app.switch_pixels", "Pixels or text", id="helm.pixels"),
+        command("shift+f8", "close_up", "Close-up of a picture", id="helm.close-up"),
         command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
         command("f10", "quit", "Quit", id="helm.quit"),
         command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),
@@ -91,6 +93,7 @@ class HelmScreen(Screen[None]):
     def on_mount(self) -> None:
         self.query_one("#typed").auto_links = False
         self._hub.changed.subscribe(self, self._update)
+        self.watch(self.live, "has_pictures", lambda: self._update(None), init=False)
         self._update(None)
         self.app.run_worker(self._then_update(self.takeover.take()))
 
@@ -144,10 +147,12 @@ class HelmScreen(Screen[None]):
         read_only = Hint(
             "{helm.give-read-only}", f"{leave}, read-only", "give_back_read_only", _ACCENT
         )
+        close_up = Hint("{helm.close-up}", "Close-up", "close_up", _ACCENT)
         self.query_one("#helm-keys", KeyBar).show(
             [
                 Hint("{helm.give}", leave, "give_back", _ACCENT),
                 *self._code_hints(),
+                *([close_up] if self.live.has_pictures else []),
                 *([read_only] if self.returns_to_agent else []),
                 *([Hint("{helm.fail}", "Deny", "fail", "$text-error")] if handoff else []),
                 Hint("{helm.help}", "Help", "help", _ACCENT),
@@ -208,6 +213,8 @@ class HelmScreen(Screen[None]):
 
     async def flush_gestures(self) -> None:
         """Wait until the keys typed so far have become gestures and bubbled up to this screen."""
+        if isinstance(self.app.screen, HelmCloseUpScreen):
+            await self.app.screen.flush_gestures()
         view = self.live.view
         for node in (view, view, self.live, self.query_one("#frame"), self):
             await wait_for_messages(node)
@@ -276,6 +283,10 @@ class HelmScreen(Screen[None]):
 
     def action_zoom(self, closer: bool) -> None:
         self.live.zoom(closer)
+
+    async def action_close_up(self) -> None:
+        await self.flush_gestures()
+        await self.app.push_screen(HelmCloseUpScreen(self._hub, self.takeover, self._session))
 
     def action_screenshot(self) -> None:
         self.app.run_worker(self._opener.open_screenshot(self._session))

@@ -12,7 +12,6 @@ from pilothouse.protocol.events import DeviceList
 from pilothouse.protocol.orders import CancelPairing, ConfirmPairing, StartPairing
 from pilothouse.protocol.phone import PairingInfo
 from pilothouse_tui.features.phone import pairing_words
-from pilothouse_tui.features.phone.qr_code import draw_qr_code
 from pilothouse_tui.features.phone.recipes import REACH, recipes_dialog
 from pilothouse_tui.features.requests.review_state import GUARD_SECONDS
 from pilothouse_tui.keymap.shared_bindings import QUIT, command
@@ -21,6 +20,7 @@ from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.key_bar import Hint, hint_line
 from pilothouse_tui.widgets.label import StableLabel
+from pilothouse_tui.widgets.qr_code import draw_qr_code
 
 _LEAST_WORD_COLUMNS = 30  # beside the code
 _HINTS = {

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from textual import events, on
 from textual.app import ComposeResult
 
+from pilothouse_tui.features.close_up import CLOSE_UP
+from pilothouse_tui.features.close_up.screen import CloseUpScreen
 from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
@@ -51,6 +53,7 @@ class ReviewScreen(DecisionKeys):
         ),
         command("comma", "queue(-1)", "Previous request", id="queue.previous"),
         TAKE_HELM.binding("take_helm"),
+        CLOSE_UP.binding("close_up"),
         LIVE_LINK.binding("link('live')"),
         VIEW_LINK.binding("link('view')"),
         PIXELS,
@@ -129,6 +132,11 @@ class ReviewScreen(DecisionKeys):
     async def action_link(self, kind: LinkKind) -> None:
         session = self._review.request.session
         await self.app.push_screen(LinkScreen(self.hub, self._opener, session, kind))
+
+    async def action_close_up(self) -> None:
+        request = self._review.request
+        tab = commit_tab(self.hub.session(request.session), request.commit)
+        await self.app.push_screen(CloseUpScreen.of_tab(self.hub, request.session, tab))
 
     async def action_take_helm(self) -> None:
         session = self._review.request.session

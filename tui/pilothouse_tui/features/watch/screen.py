@@ -3,6 +3,8 @@
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from pilothouse_tui.features.close_up import CLOSE_UP
+from pilothouse_tui.features.close_up.screen import CloseUpScreen
 from pilothouse_tui.features.helm import TAKE_HELM
 from pilothouse_tui.features.helm.screen import HelmScreen
 from pilothouse_tui.features.links import LIVE_LINK, VIEW_LINK
@@ -34,6 +36,7 @@ class WatchScreen(Screen[None]):
         command("v", "dismiss", "Back", id="watch.back"),
         TAKE_HELM.binding("take_helm"),
         NOTE.binding("note"),
+        CLOSE_UP.binding("close_up"),
         LIVE_LINK.binding("link('live')"),
         VIEW_LINK.binding("link('view')"),
         command(
@@ -84,6 +87,9 @@ class WatchScreen(Screen[None]):
     async def action_take_helm(self) -> None:
         self.dismiss()
         await self.app.push_screen(HelmScreen(self._hub, self._opener, self._session))
+
+    async def action_close_up(self) -> None:
+        await self.app.push_screen(CloseUpScreen.of_tab(self._hub, self._session, self._tab))
 
     async def action_note(self) -> None:
         await self.app.push_screen(NoteScreen(self._hub, self._session))

@@ -1,0 +1,120 @@
+"""The operator enlarges a page's picture, and scans its QR code from the screen."""
+
+from textual import events
+
+from tests.harness import qr_makes
+from tests.harness.console import GIVE_BACK
+from tests.harness.screen_picture import CELL_HEIGHT, CELL_WIDTH, codes_in, pixels, scan
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 128, 0), (0, 0, 255)
+PICTURES = """<style>svg { position: absolute }</style>Three pictures
+<svg id=icon style="left: 200px; top: 0; background: orange" width=24 height=24></svg>
+<svg id=large style="left: 20px; top: 60px; background: red" width=500 height=400></svg>
+<svg id=small style="left: 700px; top: 60px; background: blue" width=300 height=300></svg>
+<p style="margin-top: 600px">
+<button id=move onclick="small.style = 'left: 900px; top: 400px; background: green'">Move</button>
+<button id=away onclick="small.remove()">Away</button>
+"""
+CAPTCHA = """<svg style="background: red" width=600 height=300></svg>
+<form style="margin-top: 250px"
+  onsubmit="document.title = answer.value == 'qzy=n?t' + '-7'.repeat(20); return false">
+<svg style="background: blue" width=200 height=70 onmousedown="event.preventDefault()"
+  onclick="document.title = [event.offsetX / 50, event.offsetY / 35].map(Math.floor)"></svg>
+<input id=answer autofocus onkeydown="return event.key != '!' || !!alert('Try again')"></form>
+"""
+
+
+def colour_at(console, across=0.5, down=0.5):
+    image = pixels(console)
+    return image.getpixel((int(image.width * across), int(image.height * down)))
+
+
+async def shows(console, colour):
+    await console.until(lambda: colour_at(console) == colour)
+
+
+async def scans(console, text):
+    await console.until(lambda: [code.text for code in codes_in(pixels(console))] == [text])
+    assert scan(pixels(console)) == text
+    assert "otpauth" not in console.text
+
+
+def click(console, x, y):
+    for kind in (events.MouseDown, events.MouseUp):
+        console.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+
+
+async def test_a_qr_code_of_200_characters_scans_from_the_screen(open_console):
+    console = await open_console((120, 36))
+    first, second = qr_makes.secret("first"), qr_makes.secret("zwölf-二番目")
+    await console.open("<svg width=900 height=200></svg>" + qr_makes.table(first))
+    await console.press("z")
+    await console.sees("QR code 1 of 2")
+    await scans(console, first)
+    await console.open(qr_makes.MAKES["inverted"](second))
+    await scans(console, second)
+
+    await console.resize(80, 24)
+    await console.sees("needs a terminal of 61x31")
+    await console.resize(120, 36)
+    await console.press("escape")
+    await console.take_helm()
+    await console.sees("shift+F8 Close-up")
+    await console.press("shift+f8")
+    await scans(console, second)
+
+
+async def test_a_click_opens_that_picture_and_follows_it_until_it_goes(open_console):
+    console = await open_console((120, 36))
+    await console.open(PICTURES)
+    await console.sees("Three pictures", "z Close-up")
+    image = pixels(console)
+    cells = ((x, y) for y in range(36) for x in range(120))
+    blue = [at for at in cells if image.getpixel((at[0] * CELL_WIDTH, at[1] * CELL_HEIGHT)) == BLUE]
+    click(console, *blue[len(blue) // 2 + 3])
+    await console.sees("Picture 2 of 2 · 1×")
+    await shows(console, BLUE)
+    await console.call("click", "#move")
+    await shows(console, GREEN)
+    await console.press("plus")
+    await console.sees("1.5×")
+    await console.call("click", "#away")
+    await console.sees("The picture has gone")
+
+    # No key decides a request, and a page that someone else has taken over is not shown.
+    onlooker = await open_console(read_only=True)
+    await onlooker.sees("Three pictures")
+    await onlooker.press("z")
+    await shows(onlooker, RED)
+    question = console.start("ask", "Ship it?", "--choice", "Yes", session="main")
+    await console.sees("1 waiting")
+    await console.press("1", "y", "n", "tab")
+    await shows(console, RED)
+    await console.press("escape")
+    await console.ready()
+    assert not question.done()
+    await console.press("n")
+    await question
+    await console.take_helm()
+    await onlooker.until(lambda: colour_at(onlooker, down=0.3) != RED)
+
+
+async def test_a_captcha_is_read_clicked_and_typed_at_the_helm(open_console):
+    console = await open_console((120, 36))
+    await console.open(CAPTCHA)
+    handoff = console.start("handoff", "Please solve it")
+    await console.sees("Please solve it")
+    await console.take_helm()
+    console.burst("q", "shift+f8", *"zy=x")
+    await console.sees("Picture 1 of 2", "Keys go to the page")
+    await shows(console, BLUE)
+    click(console, 100, 22)
+    await console.until(lambda: console.app.hub.session("main").tabs[0].title == "3,1")
+    await console.press("exclamation_mark")
+    await console.sees("YOU HAVE THE HELM", "Try again")
+    await console.press("enter")
+    await console.until(lambda: not console.app.hub.session("main").tabs[0].dialog)
+    console.burst("shift+f8", "backspace", *"n?", "escape", "t", "shift+f8", *"-7" * 20)
+    console.burst("enter", GIVE_BACK)
+    assert (await handoff)["success"]
+    assert (await console.call("get", "title"))["data"]["title"] == "true"
