@@ -116,7 +116,6 @@ class PictureTerminal:
         if kind == "P" and self.protocol == "sixel":
             data = string.partition("q")[2]
             width, height = map(int, re.match(r'"1;1;(\d+);(\d+)', data).groups())
-            height += -height % 6
             self._place(self._came(data, True), -(-width // CELL[0]), -(-height // CELL[1]))
         elif command.startswith("1337;File=") and self.protocol == "iterm2":
             keys, _, data = command.removeprefix("1337;File=").partition(":")

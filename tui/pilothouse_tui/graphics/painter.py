@@ -153,7 +153,7 @@ class Painter:
         if not (box := ImageChops.difference(self._image, image).getbbox()):
             return Region()
         width, height = self.cell
-        # With a row to spare, since Sixel leaves out the last few lines of a piece.
+        # With a row to spare, since Sixel in tmux leaves out the last few lines of a piece.
         corners = box[0] // width, box[1] // height, -(-box[2] // width), -(-box[3] // height) + 1
         cells = Region.from_corners(*corners).translate(region.offset)
         return cells if cells.area <= region.area * _SMALL_CHANGE else None

@@ -18,19 +18,19 @@ _RUNS = re.compile(rb"\?{4,}"), re.compile(rb"([@-~])\1{3,}")
 class SixelOutput(InCellOutput):
     """Draws within the colours and the size in pixels that the terminal allows."""
 
-    def __init__(self, colours: int, largest: Size) -> None:
+    def __init__(self, colours: int, largest: Size, *, in_tmux: bool) -> None:
         super().__init__()
         self._colours = max(min(colours, _MOST_COLOURS), 2)
         self._largest = largest
+        # tmux rounds the height up to whole bands, and drops a picture that text then touches.
+        self._height_step = _BAND if in_tmux else 1
 
     def largest_piece(self, cell: Size) -> Size:
-        rows = self._largest.height // cell.height
-        # Six rows are whole bands, so that no gap is left above the next piece.
-        return Size(max(self._largest.width // cell.width, 1), max(rows - rows % _BAND, 1))
+        width, height = self._largest
+        return Size(max(width // cell.width, 1), max(height // cell.height, 1))
 
     def encode(self, image: Image.Image) -> str:
-        # Some terminals round the height up to whole bands, which would reach into the next row.
-        width, height = image.width, image.height - image.height % _BAND
+        width, height = image.width, image.height - image.height % self._height_step
         indexed = image.quantize(self._colours, Image.Quantize.FASTOCTREE)
         palette = [round(value / 2.55) for value in indexed.getpalette() or []]
         data, step = indexed.tobytes()[: width * height], width * _BAND

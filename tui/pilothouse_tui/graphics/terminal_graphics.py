@@ -130,11 +130,14 @@ class TerminalGraphics:
         if (choice := protocol and (protocol, support, self._tmux)) == self._choice:
             return
         self._choice = choice
+        in_tmux = support.multiplexer == "tmux"
         match protocol:
             case "kitty":
-                self._use(KittyInTmuxOutput() if support.multiplexer == "tmux" else KittyOutput())
+                self._use(KittyInTmuxOutput() if in_tmux else KittyOutput())
             case "sixel":
-                self._use(SixelOutput(support.sixel_colours, support.largest_sixel))
+                self._use(
+                    SixelOutput(support.sixel_colours, support.largest_sixel, in_tmux=in_tmux)
+                )
             case "iterm2":
                 self._use(Iterm2Output())
             case _:
