@@ -14,6 +14,7 @@ from pilothouse.browser.live.screencast import (
     Picture,
     Screencast,
 )
+from pilothouse.browser.live.steady_caret import steady_caret
 
 
 class ImageSubscriber:
@@ -40,6 +41,7 @@ class ImageStream:
     """Shares one screencast among its subscribers."""
 
     def __init__(self, page: Page) -> None:
+        self._page = page
         self._screencast = Screencast(
             page, FixedDelay(), Encoding(LONGEST_SIDE, LONGEST_SIDE, jpeg_quality=85)
         )
@@ -56,7 +58,7 @@ class ImageStream:
             self._screencast.restart()
         else:
             self._stop = asyncio.Event()
-            spawn(self._screencast.run(self._publish, self._stop))
+            spawn(self._run(self._stop))
         self._subscribers.append(subscriber := ImageSubscriber())
         try:
             yield subscriber
@@ -64,6 +66,10 @@ class ImageStream:
             self._subscribers.remove(subscriber)
             if not self._subscribers:
                 self._stop.set()
+
+    async def _run(self, stop: asyncio.Event) -> None:
+        with steady_caret(self._page):
+            await self._screencast.run(self._publish, stop)
 
     def _publish(self, picture: Picture) -> None:
         for subscriber in self._subscribers:
