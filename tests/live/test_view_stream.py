@@ -4,8 +4,9 @@ import io
 
 import anyio
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
+from pilothouse.browser.live.text_layer import TextLayerReader
 from pilothouse.browser.live.view_stream import PixelStream, TextStream
 from tests.live.browser_fixtures import view_with
 
@@ -151,3 +152,98 @@ async def test_pixels_fit_the_largest_viewer_and_come_with_small_targets(visit, 
             await pixels_until(large, lambda view: size_of(view) == (1280, 720))
             await pixels_until(small, lambda view: size_of(view) == (1280, 720))
         await pixels_until(small, lambda view: size_of(view) == (640, 360))
+
+
+# Its letters are the only pure red on the page.
+PASSWORD = '<input type=password value="█████" style="color:red;font-size:40px;display:block">'
+SWITCH = "field => { field.type = field.type === 'text' ? 'password' : 'text' }"
+FIDGET = """async (field) => {
+  for (let frame = 0; !window.enough; frame++) {
+    field.type = frame % 7 < 3 ? "text" : "password";
+    scrollTo(0, Math.abs((frame % 40) - 20) * 20);
+    await new Promise(requestAnimationFrame);
+  }
+  field.type = "password";
+}"""
+
+
+def letters_in(view, cover=False):
+    """Return how many pixels show the password's solid letters, which its bullets cannot fill."""
+    image = Image.open(io.BytesIO(view.image)).convert("RGB")
+    for box in view.layer.revealed if cover else []:
+        ImageDraw.Draw(image).rectangle((box.x, box.y, box.x + box.width, box.y + box.height), 0)
+    return image.tobytes().count(b"\xff\0\0" * 20)
+
+
+@pytest.mark.parametrize("place", ["shadow root", "frame"])
+async def test_a_password_in_the_clear_is_covered_in_every_picture(visit, publish, place):
+    tall = "<body style='height:3000px;padding-top:{}px'>{}".format
+    inner = publish(tall(300, PASSWORD), "localhost")
+    page = await visit(
+        tall(400, f"<div><template shadowrootmode=open>{PASSWORD}</template></div>")
+        if place == "shadow root"
+        else tall(100, f"<iframe src={inner} width=700 height=500></iframe>")
+    )
+    field, pictured = page.frames[-1].locator("input"), []
+    async with TextStream(page).watch() as subscriber:  # only the text view sees it hidden
+        assert not (await view_with(subscriber, "•••••")).layer.revealed
+        await field.evaluate(SWITCH)
+        await pixels_until(subscriber, lambda view: view.layer.revealed)
+
+    def is_enough(view):
+        assert not letters_in(view, cover=True)
+        pictured.append(letters_in(view) > 0)
+        return sum(pictured) >= 12
+
+    async with PixelStream(page).watch(1280, 720) as subscriber:
+        view = await pixels_until(subscriber, letters_in)
+        [box] = view.layer.revealed
+        assert not letters_in(view, cover=True) and box.height < 60
+        fidgeting = asyncio.create_task(field.evaluate(FIDGET))
+        await pixels_until(subscriber, is_enough)
+        await page.frames[-1].evaluate("window.enough = true")
+        await fidgeting
+        await pixels_until(subscriber, lambda view: is_enough(view) and not view.layer.revealed)
+
+
+@pytest.mark.parametrize("field", [PASSWORD, ""], ids=["password", "none"])
+async def test_a_page_that_does_not_answer_is_illegible_if_it_has_a_password(visit, field):
+    page = await visit(f"<form method=post>waiting{field}</form>")
+    await TextLayerReader(page).read()  # as the timeline does
+    held = asyncio.get_running_loop().create_future()
+    await page.route("**", lambda route: held.set_result(route))
+    await page.evaluate("setTimeout(() => document.forms[0].submit())")
+    route = await held
+    async with PixelStream(page).watch(1280, 720) as subscriber:
+        assert size_of(await pixels_until(subscriber, bool)) == (
+            (256, 144) if field else (1280, 720)
+        )
+        await route.abort("aborted")
+        await pixels_until(subscriber, lambda view: view.layer.subject and size_of(view)[0] == 1280)
+
+
+async def test_the_caret_stays_lit_while_the_page_is_watched(visit, publish):
+    inner = publish("<input style='caret-color:red;outline:0'>", "localhost")
+    page = await visit("before")
+    caret = "field => getComputedStyle(field).caretAnimation"
+    traces = "[document.documentElement.getAnimations().length, document.documentElement.outerHTML]"
+
+    async def wait_for_caret(animation):
+        with anyio.fail_after(20):
+            while await field.evaluate(caret) != animation:
+                pass
+
+    async with PixelStream(page).watch(1280, 720) as subscriber:
+        await pixels_until(subscriber, bool)
+        await visit(f"<iframe src={inner}></iframe>")
+        await (field := page.frames[1].locator("input")).focus()
+        await wait_for_caret("manual")
+        view = await pixels_until(
+            subscriber, lambda v: v.layer.subject and v.layer.subject.height < 30
+        )
+        assert (
+            b"\xff\0\0\xff\xff\xff" in Image.open(io.BytesIO(view.image)).convert("RGB").tobytes()
+        )
+        while_watched = await page.frames[1].evaluate(traces)
+    await wait_for_caret("auto")
+    assert await page.frames[1].evaluate(traces) == while_watched

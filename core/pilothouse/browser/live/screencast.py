@@ -31,6 +31,7 @@ class Picture:
     width: float  # of the viewport, whatever the size of the image
     height: float
     zoom: float  # below 1 where an emulated phone shrinks a wide page
+    scroll: tuple[float, float] = field(compare=False)
     taken_at: float = field(compare=False)  # by the monotonic clock
 
 
@@ -205,7 +206,8 @@ class _Cycle:
         age = time.time() - metadata.get("timestamp", time.time())
         taken_at = time.monotonic() - min(max(age, 0), _LONGEST_AGE)
         size = metadata["deviceWidth"], metadata["deviceHeight"]
-        self._on_picture(Picture(data, *size, metadata["pageScaleFactor"] or 1, taken_at))
+        scroll = metadata["scrollOffsetX"], metadata["scrollOffsetY"]
+        self._on_picture(Picture(data, *size, metadata["pageScaleFactor"] or 1, scroll, taken_at))
         self._unacknowledged += 1
         spawn(self._acknowledge(frame["sessionId"], self._pacing.next_delay()))
 

@@ -10,11 +10,14 @@ from pydantic import ValidationError
 
 from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.live.password_history import PasswordField, password_history_of
 from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
 
-_READ_LAYER = script("browser/live/js/layer.js", "readLayer")
-_READ_OUTLINE = script("browser/live/js/outline.js", "readOutline")
+READ_LAYER = script("browser/live/js/layer.js", "readLayer")
+# These two go with real pixels: all but the passages, and only the menu and the passwords.
+READ_OUTLINE = script("browser/live/js/outline.js", "readOutline")
+READ_ESSENTIALS = script("browser/live/js/outline.js", "readEssentials")
 _PLACE_FRAME = script("browser/live/js/visibility.js", "placeFrame")
 _VISIBLE_POINTS = script("browser/live/js/visibility.js", "visiblePoints")
 _PAGE_SECONDS = 1.0
@@ -59,82 +62,120 @@ class _Placement:
         return self.box(run if self.focused else run.model_copy(update={"caret": None}))
 
 
+class _FrameLayer(TextLayer):
+    """Holds what was read in a frame, and in the frames inside it."""
+
+    passwords: list[PasswordField] = []
+    scroll: tuple[float, float] = (0, 0)
+
+
 class TextLayerReader:
     """Reads the visible text of all the frames of a page.
 
     A frame that does not answer keeps its last text, and is not asked again until it does.
-    Without `passages` it reads the outline that goes with real pixels, which is much cheaper.
     """
 
-    def __init__(self, page: Page, passages: bool = True) -> None:
+    def __init__(self, page: Page) -> None:
         self._page = page
-        self._script = _READ_LAYER if passages else _READ_OUTLINE
+        self._history = password_history_of(page)
         self._reads: dict[Frame, asyncio.Task[None]] = {}
-        self._layers: dict[Frame, TextLayer] = {}
+        self._layers: dict[Frame, _FrameLayer] = {}
         self.stale = False  # whether the last read left some frame's text as it was
+        self.saw_passwords = False  # whether it told where all known password fields now are
 
-    async def read(self) -> TextLayer:
+    async def read(self, function: str = READ_LAYER) -> TextLayer:
+        """Reads the page with one of this module's `READ_` scripts."""
         self.stale = False
         self._layers = {f: layer for f, layer in self._layers.items() if not f.is_detached()}
-        return await self._latest(self._page.main_frame, _PAGE_SECONDS)
+        top = self._page.main_frame
+        layer = await self._latest(top, function, _PAGE_SECONDS)
+        missing = {f.id for f in self._history.latest_fields} - {f.id for f in layer.passwords}
+        answered = top in self._layers and top not in self._reads
+        self.saw_passwords = answered and not (self.stale and missing)
+        if self.saw_passwords:
+            self._history.add(layer.passwords, layer.scroll)
+        revealed = [
+            Box(x=field.x, y=field.y, width=field.width, height=field.height)
+            for field in layer.passwords
+            if field.is_revealed
+        ]
+        parts = {name: getattr(layer, name) for name in TextLayer.model_fields}
+        return TextLayer.model_validate(parts | {"revealed": revealed})
 
     def close(self) -> None:
         for read in list(self._reads.values()):
             read.cancel()
 
-    async def _latest(self, frame: Frame, timeout: float) -> TextLayer:
-        if frame in self._reads:
-            self.stale = True
-        else:
-            self._reads[frame] = read = asyncio.create_task(self._refresh(frame))
+    async def _latest(self, frame: Frame, function: str, timeout: float) -> _FrameLayer:
+        if frame not in self._reads:
+            self._reads[frame] = read = asyncio.create_task(self._refresh(frame, function))
             await asyncio.wait([read], timeout=timeout)
-            self.stale |= not read.done()
-        return self._layers.get(frame, TextLayer())
+        layer = self._layers.get(frame, _FrameLayer())
+        if frame not in self._reads:
+            return layer
+        self.stale = True
+        return layer.model_copy(update={"passwords": []})  # they may be anywhere by now
 
-    async def _refresh(self, frame: Frame) -> None:
+    async def _refresh(self, frame: Frame, function: str) -> None:
         try:
             read = self._embedded if frame.parent_frame else self._with_children
-            self._layers[frame] = await read(frame)
+            self._layers[frame] = await read(frame, function)
         except (Error, ValidationError):
             # The document went away in mid-read, or its scripts have broken ours.
             self._layers.pop(frame, None)
         finally:
             del self._reads[frame]
 
-    async def _with_children(self, frame: Frame) -> TextLayer:
-        own = TextLayer.model_validate_json(await page_world.evaluate(frame, self._script))
-        reads = (self._latest(child, _FRAME_SECONDS) for child in frame.child_frames)
+    async def _with_children(self, frame: Frame, function: str) -> _FrameLayer:
+        own = _FrameLayer.model_validate_json(await page_world.evaluate(frame, function))
+        reads = (self._latest(child, function, _FRAME_SECONDS) for child in frame.child_frames)
         layers = [own, *await asyncio.gather(*reads)]
-        return TextLayer(
+        return _FrameLayer(
             passages=[block for layer in layers for block in layer.passages],
             pictures=[picture for layer in layers for picture in layer.pictures],
             menu=next((layer.menu for layer in layers if layer.menu), None),
-            subject=own.subject,
-            revealed=[box for layer in layers for box in layer.revealed],
-            targets=[box for layer in layers for box in layer.targets],
+            subject=next((layer.subject for layer in reversed(layers) if layer.subject), None),
+            targets=[target for layer in layers for target in layer.targets],
+            passwords=[field for layer in layers for field in layer.passwords],
+            scroll=own.scroll,
         )
 
-    async def _embedded(self, frame: Frame) -> TextLayer:
+    async def _embedded(self, frame: Frame, function: str) -> _FrameLayer:
         with Handles() as handles:
             element = handles.hold(await frame.frame_element())
             if not (found := await isolated_world.evaluate(element, _PLACE_FRAME)):
-                return TextLayer()
-            placement = _Placement(**found)
-            inner = await self._with_children(frame)
-            return TextLayer(
-                passages=await _uncovered(element, [placement.block(p) for p in inner.passages]),
-                pictures=[placement.box(picture) for picture in inner.pictures],
-                menu=placement.box(inner.menu) if inner.menu and placement.focused else None,
-                revealed=[placement.box(box) for box in inner.revealed],
-                targets=[placement.box(box) for box in inner.targets],
+                return _FrameLayer()
+            place = _Placement(**found)
+            inner = await self._with_children(frame, function)
+            return _FrameLayer(
+                passages=await _uncovered(element, [place.block(p) for p in inner.passages]),
+                pictures=[place.box(picture) for picture in inner.pictures],
+                menu=place.box(inner.menu) if inner.menu and place.focused else None,
+                subject=place.box(inner.subject) if inner.subject and place.focused else None,
+                targets=await _reachable(element, [place.box(box) for box in inner.targets]),
+                passwords=[place.box(field) for field in inner.passwords],
             )
+
+
+async def _are_visible(frame_element: ElementHandle, points: list[tuple[float, float]]) -> str:
+    """Returns a "1" for each point at which the parent document shows the frame, or else a "0"."""
+    if not points:
+        return ""
+    return str(await isolated_world.evaluate(frame_element, _VISIBLE_POINTS, json.dumps(points)))
+
+
+async def _reachable(frame_element: ElementHandle, targets: list[Box]) -> list[Box]:
+    """Returns the targets that the parent document neither covers nor clips."""
+    middles = [(box.x + box.width / 2, box.y + box.height / 2) for box in targets]
+    seen = await _are_visible(frame_element, middles)
+    return [box for box, flag in zip(targets, seen, strict=False) if flag == "1"]
 
 
 async def _uncovered(frame_element: ElementHandle, blocks: list[TextBlock]) -> list[TextBlock]:
     """Returns the blocks without the lines that the parent document covers or clips."""
     starts = [line[0] for block in blocks for line in block.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
-    seen = iter(await isolated_world.evaluate(frame_element, _VISIBLE_POINTS, json.dumps(points)))
+    seen = iter(await _are_visible(frame_element, points))
     return [
         block.model_copy(update={"lines": lines})
         for block in blocks

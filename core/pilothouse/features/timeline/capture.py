@@ -62,7 +62,8 @@ class Capture:
         """Makes the picture as small as it is stored. It takes a while, so call it in a thread."""
         image = Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]).convert("RGB")
         scale, webp = image.width / self.size[0], io.BytesIO()
-        for x, y, across, down in self.covered:
+        revealed = [(box.x, box.y, box.width, box.height) for box in self.layer.revealed]
+        for x, y, across, down in [*self.covered, *revealed]:
             corners = [each * scale for each in (x, y, x + across, y + down)]
             ImageDraw.Draw(image).rectangle(corners, _COVER)
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))

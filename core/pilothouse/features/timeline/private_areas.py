@@ -79,7 +79,7 @@ def without_areas(layer: TextLayer, boxes: list[Box]) -> tuple[TextLayer, list[B
         block.model_copy(update={"lines": [list(map(covered, line)) for line in block.lines]})
         for block in layer.passages
     ]
-    return TextLayer(passages=passages, pictures=layer.pictures, subject=layer.subject), all_boxes
+    return layer.model_copy(update={"passages": passages, "menu": None}), all_boxes
 
 
 def _parts(

@@ -2,7 +2,7 @@
 
 import { focusedElement, parentOf, shadowOf } from "../../js/lib/dom.js";
 
-const WAS_PASSWORD = Symbol.for("pilothouse.wasPassword");
+export const WAS_PASSWORD = Symbol.for("pilothouse.wasPassword");
 
 const styles = new Map();
 
@@ -45,12 +45,25 @@ export function pointInside(frameElement, point) {
   return { x: (point.x - x) / scale, y: (point.y - y) / scale };
 }
 
+export function hidesText(field) {
+  return field.type === "password" || styleOf(field).webkitTextSecurity !== "none";
+}
+
+// Counts how often a field is shown or hidden, since a glimpse may fall between two readings.
+function trackSwitches(field) {
+  const track = { id: Math.floor(Math.random() * 1e12), switches: 0 };
+  let hidden = hidesText(field);
+  new MutationObserver(() => {
+    if (hidden !== hidesText(field)) [hidden, track.switches] = [!hidden, track.switches + 1];
+  }).observe(field, { attributes: true });
+  return track;
+}
+
 // Tells whether a field hides its text or ever did. That is remembered, because a
 // "show password" button changes the field's type.
 export function isPassword(field) {
-  const hidden = field.type === "password" || styleOf(field).webkitTextSecurity !== "none";
-  if (hidden || /-password\b/i.test(field.getAttribute("autocomplete"))) field[WAS_PASSWORD] = true;
-  return field[WAS_PASSWORD] === true;
+  if (hidesText(field) || /-password\b/i.test(field.getAttribute("autocomplete"))) field[WAS_PASSWORD] ??= trackSwitches(field);
+  return field[WAS_PASSWORD] !== undefined;
 }
 
 export function isDropDown(element) {

@@ -5,6 +5,7 @@ import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf 
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
+import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
 import { findSubject } from "./subject.js";
 import { markerOf, range, runsOf, sameLine } from "./text-runs.js";
@@ -125,5 +126,5 @@ export function readLayer() {
 
   if (document.documentElement) visit(document.documentElement);
   close();
-  return toJson(layer);
+  return toJson({ ...layer, ...findPasswords() });
 }

@@ -3,6 +3,7 @@
 import { findAll } from "../../js/lib/dom.js";
 import { toJson } from "./elements.js";
 import { openMenu } from "./menu.js";
+import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
 import { findSubject } from "./subject.js";
 import { inViewport, isMiddleVisible } from "./visibility.js";
@@ -26,6 +27,11 @@ function smallTargets() {
   return targets;
 }
 
+// Reads only what must be current in every picture.
+export function readEssentials() {
+  return toJson({ menu: openMenu(), ...findPasswords() });
+}
+
 export function readOutline() {
-  return toJson({ menu: openMenu(), subject: findSubject(), pictures: visiblePictures(), targets: smallTargets() });
+  return toJson({ menu: openMenu(), ...findPasswords(), subject: findSubject(), pictures: visiblePictures(), targets: smallTargets() });
 }
