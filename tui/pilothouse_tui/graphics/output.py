@@ -11,7 +11,7 @@ from textual.geometry import Offset, Region, Size
 from pilothouse_tui.graphics.picture import Pixels
 
 UNLIMITED = Size(10_000, 10_000)
-MOST_PIECES = 8  # on screen at once; xterm and tmux forget their oldest pictures at 16 and 10
+MOST_PIECES = 9  # on screen at once; tmux keeps no more, and xterm only 16
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class Painter:
             patch = self._small_change(image, place.region)
             if patch is None and self._drawn and not is_live and await self._is_moving(picture):
                 return
-            if self._pieces >= MOST_PIECES and patch:
+            if patch and self._pieces + sum(map(patch.overlaps, place.visible)) > MOST_PIECES:
                 patch = None
             parts = place.visible if patch is None else map(patch.intersection, place.visible)
             pieces = await asyncio.to_thread(self._encode, image, place.region, list(parts))

@@ -8,6 +8,8 @@ from textual.geometry import Size
 from pilothouse_tui.graphics.output import InCellOutput, Piece
 
 _MOST_COLOURS = 128  # more take longer, and add little to a web page
+# tmux takes 1 MB at a time, and does not pass on the limit of xterm, which is 1,000 pixels a side.
+_LARGEST_IN_TMUX = Size(1000, 600)
 _BAND = 6
 _ONLY = [bytes(index == colour for index in range(256)) for colour in range(256)]
 _CHARACTERS = bytes((bits + 63) % 256 for bits in range(256))
@@ -21,13 +23,13 @@ class SixelOutput(InCellOutput):
     def __init__(self, colours: int, largest: Size, *, in_tmux: bool) -> None:
         super().__init__()
         self._colours = max(min(colours, _MOST_COLOURS), 2)
-        self._largest = largest
+        self._largest = _LARGEST_IN_TMUX if in_tmux else largest
         # tmux rounds the height up to whole bands, and drops a picture that text then touches.
         self._height_step = _BAND if in_tmux else 1
 
     def largest_piece(self, cell: Size) -> Size:
-        width, height = self._largest
-        return Size(max(width // cell.width, 1), max(height // cell.height, 1))
+        columns, rows = self._largest.width // cell.width, self._largest.height // cell.height
+        return Size(max(columns, 1), max(rows - rows % self._height_step, 1))
 
     def encode(self, image: Image.Image) -> str:
         width, height = image.width, image.height - image.height % self._height_step
