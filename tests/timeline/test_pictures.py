@@ -77,7 +77,7 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
         #badge::after { content: attr(title) }</style><h1>Hello</h1><p id=badge></p>
         <canvas id=chart height=40></canvas><script>const pen = chart.getContext('2d')
         addEventListener('input', () => {
-            badge.title = a.value; pen.font = '30px serif'; pen.fillStyle = 'red'
+            badge.title = icon.ariaLabel = a.value; pen.font = '30px serif'; pen.fillStyle = 'red'
             pen.fillText(a.value, 0, 30) })</script>
         <input id=a oninput="shown.textContent = chosen.text = face.alt = value; spread.innerHTML =
             `<b>${value.slice(0, 5)}</b><i>${value.slice(5)}</i>`" value=Public>
@@ -85,7 +85,7 @@ def test_nothing_private_is_pictured(agent, hub, show, site, policy, timeline, s
         <input id=code autocomplete=one-time-code aria-label=Code><input id=key name=api_key>
         <button onclick="document.querySelector('iframe').srcdoc = a.value">Frame</button>
         <img id=face src=/gone.png style="color: red; width: 200px"><input id=box maxlength=1>
-        <iframe></iframe>"""
+        <svg id=icon width=16 height=16></svg><iframe></iframe>"""
     )
     assert red_pixels() > 100
     agent("fill", "#a", "")

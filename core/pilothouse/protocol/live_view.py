@@ -36,7 +36,8 @@ class TextRun(Box):
 class TextBlock(Model):
     """Groups lines that belong together: a paragraph, a label, a table cell or a form control."""
 
-    kind: Literal["text", "input", "textarea", "select", "toggle"] = "text"
+    # An "icon" or a "picture" has one run, with its name. A picture's lies along its lower edge.
+    kind: Literal["text", "input", "textarea", "select", "toggle", "icon", "picture"] = "text"
     lines: list[Annotated[list[TextRun], Field(min_length=1)]] = Field(min_length=1)
     left: Pixels  # with `right`, the room that the page gives it
     right: Pixels

@@ -2,93 +2,90 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
-from pilothouse_tui.liveview.lines import PageLine
+_THINNEST = 1 / 100  # columns per pixel
+_GUTTER = 20  # pixels between two edges that get a column, so that boxes stand apart
+_PARTS = 4096  # of a column. In whole parts, rounding never takes a cell from a text.
 
-_STEP = 4  # pixels in a slice of the page
-_THINNEST = 1 / 64  # columns per pixel
-_SHORT_LABEL = 10  # cells; longer text gives way first
+
+class ColumnNeed(NamedTuple):
+    """The cells that something needs between two values of x."""
+
+    left: float
+    right: float
+    least: int
+    wanted: int  # it gets these before blank space gets any
+    most: int
 
 
 class Columns:
-    """Maps the page's x to at most `count` columns. `spans` holds each column's range of x."""
+    """Maps the page's x to columns, in order, so that each need is met between its own edges.
 
-    def __init__(self, lines: list[PageLine], page_width: int, count: int, scale: float) -> None:
-        slices = -(-page_width // _STEP)
-        needs = _needs(lines, slices)
+    It takes `width` columns if the least of each need fits in those, and else as many as that
+    takes. Blank space gets at most `scale` columns a pixel. `zoom` multiplies both.
+    `spans` holds each column's range of x, which never reaches over the edge of a need.
+    """
 
-        def shares(blank: float, text_share: float) -> list[float]:
-            return _shares(needs, slices, blank, text_share)
-
-        thinnest = min(_THINNEST, scale)
-        if sum(shares(thinnest, 1)) > count:
-            needs = _needs([line for line in lines if not line.movable], slices)
-        if sum(shares(thinnest, 1)) <= count:
-            blank = largest(lambda each: sum(shares(each, 1)) <= count, thinnest, scale)
-            chosen = shares(blank, 1)
-        else:
-            text_share = largest(lambda each: sum(shares(thinnest, each)) <= count, 0.2, 1)
-            chosen = shares(thinnest, text_share)
-        total = sum(chosen)
-        # What the search left over is spread out, unless the page is simply narrower.
-        self.count = count if total > count * 0.9 else max(round(total), 1)
-        self._edges = [0.0, *accumulate(share * self.count / total for share in chosen)]
-        xs = [min(self._x_at(column), page_width) for column in range(self.count + 1)]
-        self.spans = list(pairwise(xs))
+    def __init__(
+        self, needs: set[ColumnNeed], page_width: int, width: int, scale: float, zoom: float
+    ) -> None:
+        self._xs = sorted({0, page_width, *(x for need in needs for x in need[:2])})
+        index = {x: at for at, x in enumerate(self._xs)}
+        self._ending_at: list[list[tuple[int, ColumnNeed]]] = [[] for _ in self._xs]
+        for need in needs:
+            self._ending_at[index[need.right]].append((index[need.left], need))
+        self._thinnest, self._widest = min(_THINNEST, scale), scale * zoom
+        # Gutters are given up only if the page then fits.
+        tightest = -1 if self._solve(-1)[-1] <= width else 0
+        count = round(max(width, self._solve(tightest)[-1]) * zoom)
+        ease = largest(lambda each: self._solve(each)[-1] <= count, tightest, 2, 9)
+        self._edges = self._solve(ease)
+        # What the search left over goes to the right edge, unless the page is simply narrower.
+        self.count = count if self._edges[-1] > count * 0.9 else max(self._edges[-1], 1)
+        self._edges[-1] = self.count
+        self.spans = [
+            (left + (right - left) * n / cells, left + (right - left) * (n + 1) / cells)
+            for (left, right), (first, last) in zip(
+                pairwise(self._xs), pairwise(self._edges), strict=True
+            )
+            for cells in [last - first]
+            for n in range(cells)
+        ]
 
     def at(self, x: float) -> float:
-        """Return the column, with its fraction, that shows this x."""
-        index = min(max(x / _STEP, 0), len(self._edges) - 1.001)
-        before, after = self._edges[int(index) : int(index) + 2]
-        return before + (after - before) * (index % 1)
+        """Return the column that shows this x. It has no fraction at the edge of a need."""
+        index = min(max(bisect_right(self._xs, x), 1), len(self._xs) - 1)
+        (left, right), (first, last) = (
+            each[index - 1 : index + 1] for each in (self._xs, self._edges)
+        )
+        return first + (last - first) * min(max((x - left) / (right - left), 0), 1)
 
-    def _x_at(self, column: int) -> float:
-        index = min(bisect_right(self._edges, column), len(self._edges) - 1) - 1
-        before, after = self._edges[index : index + 2]
-        return (index + (column - before) / (after - before)) * _STEP
+    def _solve(self, ease: float) -> list[int]:
+        """Return the first possible column for each edge.
+
+        As `ease` goes from -1 to 0, gutters open. From there to 1, each need gets what it wants.
+        From there to 2 it gets its most, and blank space grows.
+        """
+        gutter, early, late = (min(max(ease - start, 0), 1) for start in (-1, 0, 1))
+        blank = (self._thinnest + (self._widest - self._thinnest) * late) * _PARTS
+        places = [0]
+        for (before, x), ending in zip(pairwise(self._xs), self._ending_at[1:], strict=True):
+            apart = gutter * min((x - before) / _GUTTER, 1) * _PARTS
+            place = places[-1] + int(max((x - before) * blank, apart))
+            for first, (_, _, least, wanted, most) in ending:
+                cells = int(least + (wanted - least) * early + (most - wanted) * late)
+                place = max(place, places[first] + cells * _PARTS)
+            places.append(place)
+        return [(place + _PARTS // 2) // _PARTS for place in places]
 
 
-def largest(fits: Callable[[float], bool], low: float, high: float) -> float:
+def largest(fits: Callable[[float], bool], low: float, high: float, steps: int = 7) -> float:
     """Search the range for about the largest value that fits. Returns `low` if none does."""
     if fits(high):
         return high
-    for _ in range(7):
+    for _ in range(steps):
         middle = (low + high) / 2
         low, high = (middle, high) if fits(middle) else (low, middle)
     return low
-
-
-def _needs(lines: list[PageLine], slices: int) -> list[tuple[int, int, int]]:
-    """Return the first slice, end slice and cells needed of each span, narrowest span first."""
-    needs: dict[tuple[int, int], int] = {}
-
-    def need(left: float, right: float, cells: int) -> None:
-        first = min(max(round(left / _STEP), 0), slices - 1)
-        span = first, min(max(round(right / _STEP), first + 1), slices)
-        needs[span] = max(needs.get(span, 0), cells)
-
-    for line in lines:
-        left, right = line.left, line.right
-        if line.block.align == "left":
-            left = line.start
-        elif line.block.align == "right":
-            right = line.end
-        need(left, right, line.cells + (line.block.kind == "text"))
-        if line.next_start is not None:
-            need(left, line.next_start, line.cells + 1 + (line.block.kind == "text"))
-    return sorted(((*span, cells) for span, cells in needs.items()), key=lambda n: n[1] - n[0])
-
-
-def _shares(
-    needs: list[tuple[int, int, int]], slices: int, blank: float, text_share: float
-) -> list[float]:
-    """Return the columns that each slice gets. `text_share` below 1 gives long text less room."""
-    shares = [blank * _STEP] * slices
-    for first, last, cells in needs:
-        wanted = min(cells, _SHORT_LABEL + (cells - _SHORT_LABEL) * text_share)
-        lacking = wanted - sum(shares[first:last])
-        if lacking > 0:
-            extra = lacking / (last - first)
-            shares[first:last] = [share + extra for share in shares[first:last]]
-    return shares

@@ -8,6 +8,9 @@ from rich.cells import split_graphemes
 from pilothouse.protocol.live_view import TextRun
 from pilothouse_tui.shell.safe_text import safe_text
 
+CUT = "…"
+_LEAST_WRAPPED = 4  # cells, for a wide character between two marks
+
 
 class Glyph(NamedTuple):
     """One character on screen, which takes one or two cells."""
@@ -21,7 +24,7 @@ class Glyph(NamedTuple):
 
 
 def width(glyphs: Iterable[Glyph]) -> int:
-    return sum(glyph.cells for glyph in glyphs)
+    return sum([glyph.cells for glyph in glyphs])
 
 
 def graphemes(text: str) -> Iterator[tuple[int, str, int]]:
@@ -41,6 +44,10 @@ def graphemes(text: str) -> Iterator[tuple[int, str, int]]:
 
 def glyphs_of(run: TextRun, click_offset: float = 0.5) -> list[Glyph]:
     """Split a run into glyphs. `click_offset`, from 0 to 1, is where in a letter a click lands."""
+    if run.caret is None and not run.selected and run.text.isascii() and run.text.isprintable():
+        step = run.width / max(len(run.text), 1)
+        x = run.x + click_offset * step
+        return [Glyph(text, 1, x + at * step, run) for at, text in enumerate(run.text)]
     letters = list(graphemes(run.text))
     step = run.width / max(sum(cells for _, _, cells in letters), 1)
     first, last = run.selected or (0, 0)
@@ -63,40 +70,69 @@ def longest_word(glyphs: list[Glyph]) -> int:
     return longest
 
 
+def cut(glyphs: list[Glyph], room: int) -> list[Glyph]:
+    """Return as much of the text as fits, with `…` in place of the rest."""
+    if width(glyphs) <= room:
+        return glyphs
+    end = used = 0
+    while used + glyphs[end].cells < room:
+        used += glyphs[end].cells
+        end += 1
+    while end and glyphs[end - 1].text == " ":
+        end -= 1
+    return [*glyphs[:end], _cut_mark(glyphs[end])]
+
+
+def _cut_mark(glyph: Glyph) -> Glyph:
+    return Glyph(CUT, 1, glyph.x, glyph.run)
+
+
 def wrap(glyphs: list[Glyph], room: int) -> list[list[Glyph]]:
-    """Break at spaces and after wide characters, or else wherever the room ends."""
-    rows = []
-    start = used = after_break = 0
-    for index, glyph in enumerate(glyphs):
-        blank = glyph.text == " " and not glyph.caret
-        if used + glyph.cells > room and index > start and not blank:
-            end = after_break if after_break > start else index
-            rows.append(glyphs[start:end])
-            start, used = end, width(glyphs[end:index])
-        used += glyph.cells
-        if blank or glyph.cells > 1:
-            after_break = index + 1
-    rows.append(glyphs[start:])
-    for row in rows:
-        while row and row[-1].text == " " and not row[-1].caret:
-            row.pop()
-    return rows
+    """Break at spaces and after wide characters. A longer word is broken with `…` on both sides."""
+    if room < _LEAST_WRAPPED:
+        return [cut(glyphs, room)]
+    rows: list[list[Glyph]] = [[]]
+    used = 0
+    for word in _words(glyphs):
+        needed = width(_without_end_spaces(word))
+        if used and used + needed > room:
+            rows.append([])
+            used = 0
+        while needed > room:
+            rows[-1] = cut(word, room)
+            rest = word[len(rows[-1]) - 1 :]
+            word = [_cut_mark(rest[0]), *rest]
+            needed = width(_without_end_spaces(word))
+            rows.append([])
+        rows[-1] += word
+        used += width(word)
+    return [_without_end_spaces(row) for row in rows]
+
+
+def _words(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    """Split the text after each space and each wide character."""
+    start = 0
+    for end, glyph in enumerate(glyphs, 1):
+        if glyph.text == " " or glyph.cells > 1 or end == len(glyphs):
+            yield glyphs[start:end]
+            start = end
+
+
+def _without_end_spaces(glyphs: list[Glyph]) -> list[Glyph]:
+    end = len(glyphs)
+    while end and glyphs[end - 1].text == " " and not glyphs[end - 1].caret:
+        end -= 1
+    return glyphs[:end]
 
 
 def window(glyphs: list[Glyph], room: int) -> list[Glyph]:
     """Return the part of a one-line field that fits and holds the caret. `…` marks a cut."""
-    if width(glyphs) <= room:
-        return glyphs
     caret = next((index for index, glyph in enumerate(glyphs) if glyph.caret), 0)
-    start, end, used = caret, caret + 1, glyphs[caret].cells
-    while start and used + glyphs[start - 1].cells <= room - (end < len(glyphs)):
+    after = caret + 1 < len(glyphs)  # then a cell is kept for the mark
+    if width(glyphs) <= room or width(glyphs[: caret + 1]) + after <= room or room < 3:
+        return cut(glyphs, room)
+    start, used = caret + 1, 1 + after
+    while used + glyphs[start - 1].cells <= room:
         start -= 1
         used += glyphs[start].cells
-    while end < len(glyphs) and used + glyphs[end].cells <= room:
-        used += glyphs[end].cells
-        end += 1
-    shown = glyphs[start:end]
-    for edge, cut in ((0, start > 0), (-1, end < len(glyphs))):
-        if cut and not shown[edge].caret:
-            shown[edge] = shown[edge]._replace(text="…", cells=1)
-    return shown
+    return [_cut_mark(glyphs[start - 1]), *cut(glyphs[start:], room - 1)]

@@ -1,62 +1,96 @@
 """Lays a page out in cells.
 
-A page shrunk evenly leaves too few cells for its text. So the picture is stretched where there is
-text and squeezed where there is none: every line gets a row, and boxes still hold their words.
-If that takes more rows than there are, the layout is taller than the widget, which pans over it.
+A page shrunk evenly leaves too few cells for its text. So it is stretched where there is text and
+squeezed where there is none. One map of x to columns and one of y to rows serve the whole page,
+picture and text alike, and each text stays in the cells of its own box. So what is above, under or
+beside something in the terminal is so on the page. If that takes more cells than the widget has,
+the layout is larger than the widget, which pans over it.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from itertools import chain
 
-from pilothouse.protocol.live_view import PageView
-from pilothouse_tui.liveview.columns import Columns, largest
-from pilothouse_tui.liveview.labels import PlacedText, labels_of
-from pilothouse_tui.liveview.lines import lines_of
+from textual.geometry import Region, Size
 
-_SAME_LEVEL = 5  # pixels between the middles of texts that are side by side
-_TEXT_BAND = 9  # pixels above and below its middle that a row of text stands for
-_THINNEST = 1 / 90  # rows per pixel
+from pilothouse.protocol.live_view import Box, PageView, TextBlock
+from pilothouse_tui.liveview.columns import ColumnNeed, Columns
+from pilothouse_tui.liveview.glyphs import Glyph, width
+from pilothouse_tui.liveview.labels import PlacedText, field_labels, labels_of
+from pilothouse_tui.liveview.lines import PageLine, line_glyphs, lines_of
+from pilothouse_tui.liveview.rows import RowScales, rows_of
+
 _STRETCH = 1.35  # how far a picture may be pulled out of shape to fill the widget
-
-
-@dataclass
-class LayoutRow:
-    """One terminal row: the range of y that it shows, and the text in it."""
-
-    top: float
-    bottom: float
-    labels: list[PlacedText] = field(default_factory=list)
+_LARGE_PICTURE = 32  # pixels each way
+_LOW_PANE = 10  # rows
+_NARROWEST_TEXT = 8  # cells
+_LONGEST_NAME = 20  # cells that an icon asks for, before zooming
 
 
 class Layout:
     """Assigns a page's text and picture to rows and columns, for a widget of the given size."""
 
-    def __init__(self, view: PageView, width: int, height: int) -> None:
+    def __init__(self, view: PageView, size: Size, zoom: float) -> None:
         # A cell is about twice as tall as it is wide.
-        across, down = width / view.width, height / view.height
+        across, down = size.width / view.width, size.height / view.height
+        # No text is wider than the widget, so that each can be read without panning.
+        self._widest = max(size.width - 2, _NARROWEST_TEXT)
+        self._pictures = [
+            each for each in view.layer.pictures if min(each.width, each.height) > _LARGE_PICTURE
+        ]
         blocks = lines_of(view)
-        lines = [line for lines in blocks for line in lines]
-        self.columns = Columns(lines, view.width, width, min(across, 2 * down * _STRETCH))
-        labels = [label for lines in blocks for label in labels_of(lines, self.columns)]
-        levels = _levels(labels, self.columns.count)
-        tallest = across / 2 * _STRETCH
-        scale = largest(
-            lambda each: len(_rows(levels, view.height, each)) <= height,
-            min(_THINNEST, down, tallest),
-            min(tallest, down * 2),
-        )
-        self.rows = _rows(levels, view.height, scale)
-        if height * 0.8 <= len(self.rows) < height:
-            _pad(self.rows, height)
+        needs = {self._need(line, zoom) for lines in blocks for line in lines}
+        even = min(across, 2 * down)  # the scale at which the whole page would fit
+        for picture in self._pictures:
+            left, right = max(picture.x, 0), min(picture.x + picture.width, view.width)
+            if cells := max(int((right - left) * even), 0):
+                needs.add(ColumnNeed(left, right, cells, *[int(cells * zoom)] * 2))
+        # A low pane shows only a strip of a page with text, and that strip may fill its width.
+        is_strip = blocks and size.height < _LOW_PANE
+        scale = across if is_strip else min(across, 2 * down * _STRETCH)
+        self.columns = Columns(needs, view.width, size.width, scale, zoom)
+        self.labels = [
+            label for lines in blocks for label in labels_of(lines, self.columns, self._widest)
+        ]
+        scales = RowScales(even / 2, min(across / 2 * _STRETCH, down * 2))
+        self.rows = rows_of(self.labels, self._pictures, view.height, size.height, scales, zoom)
+        self.size = Size(self.columns.count, len(self.rows))
+
+    def _need(self, line: PageLine, zoom: float) -> ColumnNeed:
+        most = line.wanted
+        if line.block.kind == "icon":
+            most = min(width(line.glyphs), int(_LONGEST_NAME * zoom))
+        # One more cell parts it from what follows.
+        cells = (each and min(each, self._widest) + 1 for each in (line.least, line.wanted, most))
+        return ColumnNeed(*line.room, *cells)
+
+    def update_fields(self, before: PageView, view: PageView) -> bool:
+        """Show `view` in place of `before`, if only what is in one-line fields differs.
+
+        Returns False, and changes nothing, if it needs a new layout. This keeps typing quick.
+        """
+        old, new = before.layer.passages, view.layer.passages
+        frames = [(each.width, each.height, each.layer.pictures) for each in (before, view)]
+        if len(old) != len(new) or frames[0] != frames[1]:
+            return False
+        changed = [(one, other) for one, other in zip(old, new, strict=True) if one != other]
+        if not all(_is_same_field(*pair) for pair in changed):
+            return False
+        for one, other in changed:
+            for label in (
+                label for label in self.labels if label.block.kind == "input" and label.block == one
+            ):
+                line, runs = label.line, other.lines[0]
+                line.block, line.glyphs, line.first_run = other, line_glyphs(other, runs), runs[0]
+                label.glyphs = field_labels(line, self.columns, self._widest)[0].glyphs
+        return True
 
     def point(self, column: int, row: int) -> tuple[float, float]:
         """Return the point on the page that a cell shows."""
         band = self.rows[min(max(row, 0), len(self.rows) - 1)]
         for label in band.labels:
-            edge = label.column
-            for glyph in label.glyphs:
-                if edge <= column < edge + glyph.cells:
+            for first, glyph in _placed_glyphs(label):
+                if first <= column < first + glyph.cells:
                     return glyph.x, glyph.run.y + glyph.run.height / 2
-                edge += glyph.cells
         left, right = self.columns.spans[min(max(column, 0), self.columns.count - 1)]
         return (left + right) / 2, (band.top + band.bottom) / 2
 
@@ -65,93 +99,64 @@ class Layout:
         below = (index for index, row in enumerate(self.rows) if row.bottom >= y)
         return next(below, len(self.rows) - 1)
 
-    def focus(self) -> tuple[int, int] | None:
-        """Return the cell of the caret, or else the first cell of whatever has the focus."""
-        found = None
-        for index, row in enumerate(self.rows):
-            for label in (label for label in row.labels if label.block.focused):
-                found = found or (label.column, index)
-                column = label.column
-                for glyph in label.glyphs:
-                    if glyph.caret:
-                        return column, index
-                    column += glyph.cells
-        return found
+    def focus(self) -> Region | None:
+        """Return the cell of the caret, or else the first row of whatever has the focus."""
+        focused = [label for label in self.labels if label.block.focused]
+        for label in focused:
+            for column, glyph in _placed_glyphs(label):
+                if glyph.caret:
+                    return Region(column, label.row, 1, 1)
+        return Region(focused[0].column, focused[0].row, focused[0].cells, 1) if focused else None
 
+    def text_in(self, box: Box) -> list[Region]:
+        """Return the cells of the text that is in a box of the page, label by label."""
+        left, right, top, bottom = box.x, box.x + box.width, box.y, box.y + box.height
+        regions = []
+        for label in self.labels:
+            if label.line.left > right or label.line.right < left:
+                continue
+            inside = [
+                (column, column + glyph.cells)
+                for column, glyph in _placed_glyphs(label)
+                if left <= glyph.x <= right and top <= glyph.run.y + glyph.run.height / 2 <= bottom
+            ]
+            if inside:
+                regions.append(
+                    Region.from_corners(inside[0][0], label.row, inside[-1][1], label.row + 1)
+                )
+        return regions
 
-def _levels(labels: list[PlacedText], count: int) -> list[list[PlacedText]]:
-    """Group the labels that go side by side, from the top down, and move colliding ones apart."""
-    groups: list[list[PlacedText]] = []
-    for label in sorted(labels, key=lambda label: label.y):
-        group = groups[-1] if groups else []
-        beside = group and label.y - group[0].y <= _SAME_LEVEL
-        if beside and all(other.block is not label.block for other in group):
-            group.append(label)
-        else:
-            groups.append([label])
-    levels = []
-    for group in groups:
-        level: list[PlacedText] = []
-        for label in sorted(group, key=lambda label: label.column):
-            if level and sum(other.cells + 1 for other in level) + label.cells > count:
-                levels.append(_spread(level, count))
-                level = []
-            level.append(label)
-        levels.append(_spread(level, count))
-    return levels
-
-
-def _spread(level: list[PlacedText], count: int) -> list[PlacedText]:
-    moved, edge = [], 0
-    for label in level:
-        moved.append(replace(label, column=max(label.column, edge)))
-        edge = moved[-1].column + label.cells + 1
-    edge = count
-    for label in reversed(moved):
-        label.column = max(min(label.column, edge - label.cells), 0)
-        edge = label.column - 1
-    return moved
-
-
-def _rows(levels: list[list[PlacedText]], page_height: int, scale: float) -> list[LayoutRow]:
-    rows: list[LayoutRow] = []
-    y = 0.0
-
-    def add_blank_rows(until: float) -> None:
-        count = int(max(until - y, 0) * scale + 0.45)
-        step = (until - y) / max(count, 1)
-        rows.extend(LayoutRow(y + step * index, y + step * (index + 1)) for index in range(count))
-
-    for level in levels:
-        middle = min(max(level[0].y, 1), page_height - 1)
-        if rows and _can_share(rows[-1], level, scale):
-            rows[-1].labels += level
-            continue
-        half = min(level[0].height / 2, _TEXT_BAND)
-        above = [label.block for label in rows[-1].labels] if rows else []
-        if not any(label.block is block for label in level for block in above):
-            add_blank_rows(middle - half)
-        y = min(middle + half, page_height)
-        rows.append(LayoutRow(max(middle - half, 0), y, list(level)))
-    add_blank_rows(page_height)
-    return rows or [LayoutRow(0, page_height)]
-
-
-def _can_share(row: LayoutRow, level: list[PlacedText], scale: float) -> bool:
-    return level[0].y - row.labels[0].y < min(0.75 / scale, 20) and all(
-        new.block is not old.block
-        and (new.column > old.column + old.cells or old.column > new.column + new.cells)
-        for new in level
-        for old in row.labels
-    )
-
-
-def _pad(rows: list[LayoutRow], height: int) -> None:
-    """Use up the rows that rounding left over, by splitting the tallest blank rows."""
-    while len(rows) < height and (blank := [i for i, row in enumerate(rows) if not row.labels]):
-        index = max(blank, key=lambda i: (round(rows[i].bottom - rows[i].top), i))
-        top, bottom = rows[index].top, rows[index].bottom
-        rows[index : index + 1] = [
-            LayoutRow(top, (top + bottom) / 2),
-            LayoutRow((top + bottom) / 2, bottom),
+    def pictures_in(self, box: Box) -> list[Region]:
+        """Return the cells of each large picture whose middle is in a box of the page."""
+        return [
+            self.region_of(each)
+            for each in self._pictures
+            if 0 <= each.x + each.width / 2 - box.x <= box.width
+            and 0 <= each.y + each.height / 2 - box.y <= box.height
         ]
+
+    def region_of(self, box: Box) -> Region:
+        """Return the cells that show a box of the page: at least one."""
+        left, right = (round(self.columns.at(x)) for x in (box.x, box.x + box.width))
+        inside = [
+            index
+            for index, row in enumerate(self.rows)
+            if box.y <= (row.top + row.bottom) / 2 <= box.y + box.height
+        ] or [self.row_at(box.y + box.height / 2)]
+        left = min(left, self.columns.count - 1)
+        return Region(left, inside[0], max(right - left, 1), inside[-1] + 1 - inside[0])
+
+
+def _is_same_field(one: TextBlock, other: TextBlock) -> bool:
+    places = [
+        (each.kind, each.left, each.right, [(run.y, run.height) for run in chain(*each.lines)])
+        for each in (one, other)
+    ]
+    return one.kind == "input" and len(one.lines) == 1 and places[0] == places[1]
+
+
+def _placed_glyphs(label: PlacedText) -> Iterator[tuple[int, Glyph]]:
+    column = label.column
+    for glyph in label.glyphs:
+        yield column, glyph
+        column += glyph.cells

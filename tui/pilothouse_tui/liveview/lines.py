@@ -1,16 +1,19 @@
-"""Finds the page's lines of text, and how far each may spread before it meets a neighbour."""
+"""Finds the page's lines of text, the room that each may use, and the cells that each needs."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
 from dataclasses import dataclass
 
 from pilothouse.protocol.live_view import Box, PageView, TextBlock, TextRun
-from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, width
+from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, longest_word, width
+from pilothouse_tui.liveview.icons import icon_cells, icon_glyphs
 
 FIELDS = ("input", "textarea", "select")
 _PIXELS_PER_LETTER = 8
-_LONGEST_MOVABLE = 20
 _WIDEST_FIELD = {"input": 28, "select": 24, "textarea": 60}
+_NEVER_WRAPPED = 24  # cells
+_LEAST_SHARE = 0.45  # of a longer line, which is wrapped
+_LONGEST_WORD = 48
+# Of a line's height, on each side of its middle. The rest may overlap the next line.
+_REACH = 0.4
 
 
 @dataclass(eq=False)
@@ -20,78 +23,118 @@ class PageLine:
     block: TextBlock
     glyphs: list[Glyph]
     first_run: TextRun
+    middle: float
+    top: float  # with `bottom`, what is level with it
+    bottom: float
     start: float  # with `end`, what it covers on the page
     end: float
-    left: float  # with `right`, what it may cover
+    left: float  # with `right`, its box, as far as no neighbour is in it
     right: float
-    cells: int  # how many it needs
-    next_start: float | None = None  # of its neighbour on the right
-    movable: bool = False  # short and in line with nothing, as in a menu bar: it may be moved aside
+    least: int  # cells in which it can be read
+    wanted: int  # cells in which it reads well: for text, on one row
 
     @property
-    def middle(self) -> float:
-        return self.first_run.y + self.first_run.height / 2
+    def room(self) -> tuple[float, float]:
+        """The range of x that its cells must lie in. Aligned text keeps the edge that it has."""
+        align = self.block.align
+        left = max(self.start, self.left) if align == "left" else self.left
+        return left, min(self.end, self.right) if align == "right" else self.right
 
 
 def lines_of(view: PageView) -> list[list[PageLine]]:
-    """Return the lines of each text block that has any."""
+    """Return the lines of each text block that has any in the viewport."""
     blocks = [
-        [_line(block, runs, view.width) for runs in block.lines] for block in view.layer.passages
+        [line for runs in block.lines if (line := _line(block, runs, view))]
+        for block in view.layer.passages
     ]
-    blocks = [[line for line in lines if line.cells] for lines in blocks]
     every = [line for lines in blocks for line in lines]
     _limit_by_neighbours(every)
     _limit_by_pictures(every, view.layer.pictures)
-    _mark_movable(every)
     return [lines for lines in blocks if lines]
 
 
-def _line(block: TextBlock, runs: list[TextRun], page_width: int) -> PageLine:
-    field = block.kind in FIELDS
+def line_glyphs(block: TextBlock, runs: list[TextRun]) -> list[Glyph]:
+    """Return the glyphs of one line of a block."""
+    if block.kind == "icon":
+        return icon_glyphs(runs[0])
     # In a field, a click near the start of a letter puts the caret before it.
-    glyphs = [glyph for run in runs for glyph in glyphs_of(run, 0.2 if field else 0.5)]
-    left, right = max(block.left, 0), min(block.right, page_width)
-    if field:
+    click_offset = 0.2 if block.kind in FIELDS else 0.5
+    return [glyph for run in runs for glyph in glyphs_of(run, click_offset)]
+
+
+def _line(block: TextBlock, runs: list[TextRun], view: PageView) -> PageLine | None:
+    run, glyphs = runs[0], line_glyphs(block, runs)
+    left, right = max(block.left, 0), min(block.right, view.width)
+    start, end = left, right
+    if block.kind not in FIELDS:
+        start = max(min(each.x for each in runs), left)
+        end = min(max(each.x + each.width for each in runs), right)
+    middle = min(max(run.y + run.height / 2, 0), view.height)
+    is_outside = end < start or right - start < 1 or not -run.height < run.y < view.height
+    if is_outside or not (glyphs or block.kind in FIELDS):
+        return None
+    top, bottom = middle - run.height * _REACH, middle + run.height * _REACH
+    cells = _cells_needed(block, glyphs, right - left)
+    return PageLine(block, glyphs, run, middle, top, bottom, start, end, left, right, *cells)
+
+
+def _cells_needed(block: TextBlock, glyphs: list[Glyph], pixels: float) -> tuple[int, int]:
+    """Return the least cells that a line needs, and those that it wants."""
+    cells = width(glyphs)
+    if block.kind == "picture":
+        return 0, 0
+    if block.kind == "icon":
+        return icon_cells(glyphs)
+    if block.kind in FIELDS:
         # Not by its value, or the page would shift with every key.
-        letters = round((right - left) / _PIXELS_PER_LETTER)
-        cells = max(3, min(letters, _WIDEST_FIELD[block.kind]))
+        most = max(3, min(round(pixels / _PIXELS_PER_LETTER), _WIDEST_FIELD[block.kind]))
         if block.kind == "select":
-            cells = max(cells, min(width(glyphs) + 4, _WIDEST_FIELD["select"]))
-        return PageLine(block, glyphs, runs[0], left, right, left, right, cells)
-    start = max(min(run.x for run in runs), 0)
-    end = min(max(run.x + run.width for run in runs), page_width)
-    return PageLine(block, glyphs, runs[0], start, end, left, right, width(glyphs))
-
-
-def _mark_movable(lines: list[PageLine]) -> None:
-    starts = Counter(round(line.start) for line in lines)
-    ends = Counter(round(line.end) for line in lines)
-    for line in lines:
-        alone = starts[round(line.start)] == 1 and ends[round(line.end)] < 3
-        label = line.block.kind == "text" and len(line.block.lines) == 1
-        line.movable = alone and label and line.cells <= _LONGEST_MOVABLE
+            most = max(most, min(cells + 4, _WIDEST_FIELD["select"]))
+        return min(most, _NEVER_WRAPPED), most
+    if cells <= _NEVER_WRAPPED:
+        return cells, cells
+    word = min(longest_word(glyphs), _LONGEST_WORD)
+    return max(_NEVER_WRAPPED, word, round(cells * _LEAST_SHARE)), cells
 
 
 def _limit_by_pictures(lines: list[PageLine], pictures: list[Box]) -> None:
-    for line in (line for line in lines if len(line.block.lines) > 1):
-        for picture in pictures:
-            if picture.x >= line.end and picture.y <= line.middle <= picture.y + picture.height:
-                line.right = min(line.right, picture.x)
+    for picture in pictures:
+        left, top, bottom = picture.x, picture.y, picture.y + picture.height
+        right = left + picture.width
+        for line in [line for line in lines if top <= line.middle <= bottom]:
+            if left >= line.end and left > line.room[0]:
+                line.right = min(line.right, left)
+            elif right <= line.start and right < line.room[1]:
+                line.left = max(line.left, right)
 
 
 def _limit_by_neighbours(lines: list[PageLine]) -> None:
-    lines.sort(key=lambda line: line.middle)
-    middles = [line.middle for line in lines]
-    for line in lines:
-        reach = min(line.first_run.height * 0.7, 20)
-        level = slice(
-            bisect_left(middles, line.middle - reach), bisect_right(middles, line.middle + reach)
-        )
-        for other in lines[level]:
-            if other is line:
-                continue
-            if other.start >= line.end - 1:
-                line.right = min(line.right, other.start)
-                line.next_start = min(other.start, line.next_start or other.start)
-            elif other.end <= line.start + 1:
-                line.left = max(line.left, other.end)
+    """Share out the room between each two lines that are level."""
+    level: list[PageLine] = []
+    for line in sorted(lines, key=lambda line: line.top):
+        level = [other for other in level if other.bottom >= line.top]
+        for other in level:
+            if other.left < line.right and line.left < other.right:
+                is_before = other.start + other.end <= line.start + line.end
+                _separate(*((other, line) if is_before else (line, other)))
+        level.append(line)
+
+
+def _separate(first: PageLine, second: PageLine) -> None:
+    # If it were wrapped, its first row would seem to go on with its neighbour's words.
+    is_close = second.start - first.end < first.first_run.height
+    if is_close and first.block.kind == second.block.kind == "text" and len(first.block.lines) == 1:
+        first.least = first.wanted
+    if first.end > second.start:
+        # One lies on the other, as an icon does in a field. The wider one gives way.
+        is_wider = first.end - first.start > second.end - second.start
+        border = second.start if is_wider else first.end
+    elif second.block.align == "left":
+        border = second.start
+    elif first.block.align == "right":
+        border = first.end
+    else:
+        border = min(max((first.end + second.start) / 2, second.left), first.right)
+    if first.room[0] + 1 < border < second.room[1] - 1:
+        first.right = min(first.right, border)
+        second.left = max(second.left, min(border, max(first.end, first.room[1])))

@@ -2,8 +2,9 @@
 
 from textual.geometry import Region
 
+from pilothouse.protocol.live_view import Box
 from pilothouse_tui.liveview.layout import Layout
-from pilothouse_tui.liveview.painting import Cell, CellStyle, write
+from pilothouse_tui.liveview.painting import Cell, CellStyle, is_text, write
 from pilothouse_tui.theme.colours import WHITE, Rgb
 
 PageBox = tuple[float, float, float, float]  # x, y, width and height in the viewport
@@ -18,20 +19,9 @@ def is_in_view(box: PageBox, width: float, height: float) -> bool:
 
 
 def marked_region(layout: Layout, box: PageBox) -> Region:
-    """Return the cells of a box's text, which the layout may have moved, or else the box's own."""
-    x, y, width, height = box
-    glyphs = []
-    for index, row in enumerate(layout.rows):
-        for label in row.labels:
-            column = label.column
-            for glyph in label.glyphs:
-                if x <= glyph.x <= x + width and y <= label.y <= y + height:
-                    glyphs.append(Region(column, index, glyph.cells, 1))
-                column += glyph.cells
-    if glyphs:
-        return Region.from_union(glyphs)
-    left, right = (round(layout.columns.at(edge)) for edge in (x, x + width))
-    return Region(left, layout.row_at(y + height / 2), max(right - left, 1), 1)
+    """Return the cells of a box's text, or else the box's own."""
+    area = Box(x=box[0], y=box[1], width=box[2], height=box[3])
+    return Region.from_union(layout.text_in(area) or [layout.region_of(area)])
 
 
 def draw_mark(rows: list[list[Cell]], region: Region) -> None:
@@ -39,5 +29,8 @@ def draw_mark(rows: list[list[Cell]], region: Region) -> None:
     for cells in rows[max(region.y, 0) : max(region.bottom, 0)]:
         for column in range(max(region.x, 0), min(region.right, len(cells))):
             cells[column] = cells[column][0].replace("▀", " "), _STYLE
-        write(cells, region.x - 1, "▶", 1, _STYLE)
-        write(cells, region.right, "◀", 1, _STYLE)
+        for column, step, arrow in ((region.x - 1, -1, "▶"), (region.right, 1, "◀")):
+            # An arrow in place of a digit would leave another number.
+            while is_text(cells, column):
+                column += step
+            write(cells, column, arrow, 1, _STYLE)

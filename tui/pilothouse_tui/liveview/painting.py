@@ -12,7 +12,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from pilothouse_tui.liveview.backdrop import Backdrop
-from pilothouse_tui.liveview.glyphs import Glyph
+from pilothouse_tui.liveview.glyphs import CUT, Glyph
 from pilothouse_tui.liveview.labels import PlacedText
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.lines import FIELDS
@@ -20,6 +20,7 @@ from pilothouse_tui.theme.colours import Rgb, mix, opposite, readable, unpack
 
 FOCUS: Rgb = (255, 214, 80)
 SELECTION: Rgb = (40, 100, 210)
+_SWATCH = "██"  # shows a colour field's colour, which must stay exact
 
 
 class CellStyle(NamedTuple):
@@ -52,12 +53,51 @@ def paint(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]
     for row, upper, lower in zip(rows, pixels[0::2], pixels[1::2], strict=True):
         cells = list(_row_of_blocks(upper, lower))
         for label in row.labels:
-            column = label.column - window.x
-            for glyph in label.glyphs:
-                write(cells, column, glyph.text, glyph.cells, _glyph_style(glyph, label, backdrop))
-                column += glyph.cells
+            if window.x - label.cells < label.column < window.right:
+                _paint_label(cells, label, label.column - window.x, backdrop)
         painted.append(cells)
+    _mark_hidden_rows(painted, layout, window)
     return painted
+
+
+def _paint_label(cells: list[Cell], label: PlacedText, column: int, backdrop: Backdrop) -> None:
+    """Write a label into a row, with `…` at an edge of the window that hides some of it."""
+    hidden: dict[int, CellStyle] = {}
+    key = None
+    for glyph in label.glyphs:
+        if key != (key := (id(glyph.run), glyph.caret, glyph.selected)):
+            cell_style = _glyph_style(glyph, label, backdrop)
+        if 0 <= column <= len(cells) - glyph.cells:
+            write(cells, column, glyph.text, glyph.cells, cell_style)
+        elif glyph.text != " ":
+            hidden[0 if column < 0 else len(cells) - 1] = cell_style
+        column += glyph.cells
+    for edge, edge_style in hidden.items():
+        write(cells, edge, CUT, 1, edge_style)
+
+
+def _mark_hidden_rows(rows: list[list[Cell]], layout: Layout, window: Region) -> None:
+    """Put `…` where a wrapped text goes on above or under the window."""
+    for label in layout.labels:
+        if not (previous := label.previous):
+            continue
+        if previous.row < window.y <= label.row < window.bottom:
+            mark_cut(rows[label.row - window.y], label.column - window.x)
+        elif window.y <= previous.row < window.bottom <= label.row:
+            cells, end = rows[previous.row - window.y], previous.column + previous.cells - window.x
+            if 0 < end <= len(cells):
+                write(cells, min(end, len(cells) - 1), CUT, 1, cells[end - 1][1])
+
+
+def is_text(cells: list[Cell], column: int) -> bool:
+    """Whether a row has a part of a word in this column."""
+    return 0 <= column < len(cells) and cells[column][0] not in (" ", "▀")
+
+
+def mark_cut(cells: list[Cell], column: int) -> None:
+    """Put `…` in place of a character, if the row has one in this column."""
+    if is_text(cells, column):
+        write(cells, column, CUT, 1, cells[column][1])
 
 
 def write(cells: list[Cell], column: int, text: str, size: int, cell_style: CellStyle) -> None:
@@ -102,14 +142,20 @@ def _glyph_style(glyph: Glyph, label: PlacedText, backdrop: Backdrop) -> CellSty
     whole = block.focused and (
         field or not any(r.selected or r.caret is not None for ln in block.lines for r in ln)
     )
-    background = SELECTION if glyph.selected else _tinted(backdrop.background(run), field, whole)
-    foreground = readable(unpack(run.colour), background)
+    # A name is not text that the page shows, so it looks different.
+    is_name = block.kind == "picture" or (block.kind == "icon" and label.cells > 1)
+    background = _tinted(backdrop.background(block, run), field or (is_name and not whole), whole)
+    if glyph.selected:
+        background = SELECTION
+    colour = backdrop.ink(run) if block.kind == "icon" else unpack(run.colour)
+    foreground = colour if run.text.strip() == _SWATCH else readable(colour, background)
     if glyph.caret:
         foreground, background = background, opposite(background)
     inverted = bool(glyph.caret) != (glyph.selected or whole)
     bold = run.bold or (whole and not field)  # or the focus would be a colour and no more
+    italic = run.italic or is_name
     return CellStyle(
-        foreground, background, bold, run.italic, run.underline, run.struck, field, inverted
+        foreground, background, bold, italic, run.underline, run.struck, field, inverted
     )
 
 

@@ -1,26 +1,27 @@
 """Combines one frame's layout and picture with the window through which they are seen."""
 
+from collections import Counter
+
 from textual.geometry import Offset, Region, Size, clamp
 
-from pilothouse.protocol.live_view import Menu, PageView
+from pilothouse.protocol.live_view import Box, Menu, PageView
 from pilothouse_tui.liveview.backdrop import Backdrop
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.mark import PageBox, draw_mark, is_in_view, marked_region
 from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars
-from pilothouse_tui.liveview.painting import Cell, paint
+from pilothouse_tui.liveview.painting import Cell, is_text, mark_cut, paint
+from pilothouse_tui.liveview.subject import subject_of
 
-_FOCUS_MARGIN = Offset(8, 2)
-
-
-def _has_same_text(one: PageView, other: PageView) -> bool:
-    return (one.width, one.height, one.layer) == (other.width, other.height, other.layer)
+_MARGIN = Offset(8, 2)
+_TALLEST_CONTROL = 100  # pixels
 
 
 class TextScene:
     """One frame at one size and zoom.
 
-    It reuses the layout of the scene `before` if the text is the same, and keeps that scene's
-    scroll position if the page is the same. It scrolls to a `mark` that is new or has moved.
+    It takes over the layout of the scene `before` if it can. It opens on the page's
+    subject and follows it, until the person pans. From then on, only another page, a move of the
+    focus or a new `mark` moves the window.
     """
 
     def __init__(
@@ -34,61 +35,59 @@ class TextScene:
         self.view: PageView = view
         self.menu: MenuBox | None = before.menu if before else None
         self._shape = size, zoom
-        if before and before._shape == self._shape and _has_same_text(before.view, view):
-            # The backdrop looks runs up by identity, so it must get those of the kept layout.
-            self.view = view.model_copy(update={"layer": before.view.layer})
-            self._layout: Layout = before._layout
-        else:
-            self._layout = Layout(view, round(size.width * zoom), round(size.height * zoom))
-        self._backdrop = Backdrop(self.view)
-        self._whole = Size(self._layout.columns.count, len(self._layout.rows))
-        shown = Size(min(size.width, self._whole.width), min(size.height, self._whole.height))
+        kept = before if before and before._shape == self._shape else None
+        if kept and not kept.layout.update_fields(kept.view, view):
+            kept = None
+        self.layout: Layout = kept.layout if kept else Layout(view, size, zoom)
+        self._backdrop: Backdrop = (
+            kept._backdrop
+            if kept and kept.view.picture == view.picture
+            else Backdrop(view, self.layout.size.width)
+        )
+        whole = self.layout.size
+        shown = Size(min(size.width, whole.width), min(size.height, whole.height))
         self.window: Region = shown.region
         self.indent = (size.width - shown.width) // 2
         self._focus = self._focused_text()
-        resized = before is not None and before._shape != self._shape
-        if before and resized:
+        self._subject: Box = subject_of(view, mark)
+        self._mark = mark if mark and is_in_view(mark, view.width, view.height) else None
+        self._marked = marked_region(self.layout, self._mark) if self._mark else None
+        self._is_panned: bool = False
+        if before is None or not self._is_same_page(before):
+            self._open_on_subject()
+        elif before._shape != self._shape:
             self._keep_centre(before)
-        elif before and self._is_same_page(before):
-            self._keep_position(before)
-        if (
-            before is None
-            or resized
-            or before._focus != self._focus
-            or not self._is_same_page(before)
-        ):
-            self._reveal_focus()
-        self._marked: Region | None = None
-        if mark and is_in_view(mark, view.width, view.height):
-            self._marked = marked_region(self._layout, mark)
-            if before is None or resized or before._marked != self._marked:
-                self._reveal(self._marked)
+        else:
+            self._follow(before)
 
     def pan(self, dx: int, dy: int) -> bool:
         """Move the window by so many cells. Returns False if it is already at that edge."""
         before = self.window
-        self.window = before.translate((dx, dy)).translate_inside(self._whole.region)
+        self._move_to(before.x + dx, before.y + dy)
+        self._is_panned |= self.window != before
         return self.window != before
 
     def point(self, x: int, y: int) -> tuple[float, float]:
         """Return the point on the page that a cell of the widget shows."""
-        px, py = self._layout.point(x - self.indent + self.window.x, y + self.window.y)
+        px, py = self.layout.point(x - self.indent + self.window.x, y + self.window.y)
         return clamp(px, 0, self.view.width - 1), clamp(py, 0, self.view.height - 1)
 
     def cells(self) -> list[list[Cell]]:
         """Paint the window, with its scrollbars, any mark and any open select."""
-        rows = paint(self._layout, self._backdrop, self.window)
-        draw_scrollbars(rows, self.window, self._whole)
+        rows = paint(self.layout, self._backdrop, self.window)
         if self._marked:
             draw_mark(rows, self._marked.translate(-self.window.offset))
         self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
+        if self.menu:
+            _mark_cuts_beside(rows, self.menu.region)
+        draw_scrollbars(rows, self.window, self.layout.size)
         if self.menu:
             self.menu.draw(rows)
         return rows
 
     def _menu_box(self, menu: Menu) -> MenuBox:
-        left, right = (round(self._layout.columns.at(x)) for x in (menu.x, menu.x + menu.width))
-        row = self._layout.row_at(menu.y + menu.height / 2)
+        left, right = (round(self.layout.columns.at(x)) for x in (menu.x, menu.x + menu.width))
+        row = self.layout.row_at(menu.y + menu.height / 2)
         select = Region(left, row, right - left, 1).translate(-self.window.offset)
         return MenuBox.beside(select, menu, self.window.size, self.menu.first if self.menu else 0)
 
@@ -112,22 +111,89 @@ class TextScene:
         old, new = (set(scene.view.text.split("\n")) for scene in (before, self))
         return min(len(old), len(new)) < 3 or len(old & new) * 3 >= min(len(old), len(new))
 
+    def _move_to(self, x: int, y: int) -> None:
+        self.window = Region(x, y, *self.window.size).translate_inside(self.layout.size.region)
+
+    def _contents(self, box: Box) -> list[Region]:
+        return self.layout.text_in(box) + self.layout.pictures_in(box)
+
+    def _open_on_subject(self) -> None:
+        if self.window.size == self.layout.size:
+            return
+        contents = self._contents(self._subject) or [self.layout.region_of(self._subject)]
+        self._show(self._marked or Region.from_union(contents))
+        if not any(map(self.window.overlaps, contents)):
+            self._show(min(contents, key=lambda region: (region.y, region.x)))
+        if not self._marked and (focus := self.layout.focus()):
+            self._reveal(focus)
+
+    def _show(self, region: Region) -> None:
+        """Show as much of a region as fits, from its start, with what is before and around it."""
+        width, height = self.window.size
+        self._move_to(0, region.y - max(height - region.height + 1, 0) // 2)
+        rows = self.layout.rows[self.window.y : self.window.bottom]
+        ends = [(each.column, each.column + each.cells) for row in rows for each in row.labels]
+        cuts = Counter(column for first, last in ends for column in range(first + 1, last))
+        # Of the places that show it and a cell on each side, take the first that cuts least text.
+        last = clamp(region.x - 1, 0, self.layout.size.width - width)
+        places = range(clamp(region.right + 1 - width, 0, last), last + 1)
+        self._move_to(min(places, key=lambda x: cuts[x] + cuts[x + width]), self.window.y)
+
     def _keep_centre(self, before: "TextScene") -> None:
-        x, y = before.window.center
-        x *= self._whole.width / before._whole.width
-        y *= self._whole.height / before._whole.height
-        self.pan(round(x - self.window.width / 2), round(y - self.window.height / 2))
+        """Stay where the person has panned to, unless there is nothing to see."""
+        x, y = before.layout.point(*map(int, before.window.center))
+        centre = self.layout.region_of(Box(x=x, y=y, width=0, height=0))
+        self._move_to(centre.x - self.window.width // 2, centre.y - self.window.height // 2)
+        page = Box(x=0, y=0, width=self.view.width, height=self.view.height)
+        self._is_panned = before._is_panned and any(map(self.window.overlaps, self._contents(page)))
+        if not self._is_panned:
+            self._open_on_subject()
 
-    def _keep_position(self, before: "TextScene") -> None:
-        at_bottom = before.window.y > 0 and before.window.bottom == before._whole.height
-        self.pan(before.window.x, self._whole.height if at_bottom else before.window.y)
+    def _follow(self, before: "TextScene") -> None:
+        """Keep the window where it was, unless there is something new to show."""
+        was_at_bottom = before.window.y > 0 and before.window.bottom == before.layout.size.height
+        at_bottom = before._is_panned and was_at_bottom
+        self._move_to(before.window.x, self.layout.size.height if at_bottom else before.window.y)
+        self._is_panned = before._is_panned
+        focus = self.layout.focus() if before._focus != self._focus else None
+        if self._marked and (before._mark != self._mark or not self._is_panned):
+            self._reveal(self._marked)
+        elif focus:
+            self._is_panned = False
+            self._reveal(focus)
+        elif not self._is_panned and self._has_lost_subject(before):
+            self._open_on_subject()
 
-    def _reveal_focus(self) -> None:
-        if focus := self._layout.focus():
-            self._reveal(Region(*focus, 1, 1))
+    def _has_lost_subject(self, before: "TextScene") -> bool:
+        """Whether the subject is another one, and the window must move to show it."""
+        if self._subject == before._subject and self.layout.size == before.layout.size:
+            return False
+        contents = self._contents(self._subject) or [self.layout.region_of(self._subject)]
+        seen = sum(map(self.window.overlaps, contents))
+        # The pointer has only left a control: the content around it is in view already.
+        is_around = _contains(self._subject, before._subject) and _is_small(before._subject)
+        return seen == 0 if is_around or self._subject == before._subject else seen < len(contents)
 
     def _reveal(self, region: Region) -> None:
+        """Move no further than it takes to show a region, with a margin."""
         spare = self.window.width - region.width, self.window.height - region.height
-        margin = _FOCUS_MARGIN.clamp(*(max(each + 1, 0) // 2 for each in spare))
+        margin = _MARGIN.clamp(*(max(each + 1, 0) // 2 for each in spare))
         around = region.grow((margin.y, margin.x, margin.y, margin.x))
-        self.pan(*Region.get_scroll_to_visible(self.window, around))
+        self._move_to(*(self.window.offset + Region.get_scroll_to_visible(self.window, around)))
+
+
+def _contains(outer: Box, inner: Box) -> bool:
+    across, down = inner.x + inner.width / 2 - outer.x, inner.y + inner.height / 2 - outer.y
+    return 0 <= across <= outer.width and 0 <= down <= outer.height
+
+
+def _is_small(box: Box) -> bool:
+    return box.height <= _TALLEST_CONTROL
+
+
+def _mark_cuts_beside(rows: list[list[Cell]], covered: Region) -> None:
+    """Put `…` on each word that something is about to be drawn over a part of."""
+    for cells in rows[covered.y : covered.bottom]:
+        for outside, inside in ((covered.x - 1, covered.x), (covered.right, covered.right - 1)):
+            if is_text(cells, inside):
+                mark_cut(cells, outside)

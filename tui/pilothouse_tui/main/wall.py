@@ -12,11 +12,13 @@ from textual.visual import Visual
 from textual.widget import Widget
 
 from pilothouse.protocol.events import Frame
-from pilothouse.protocol.live_view import PageView
+from pilothouse.protocol.live_view import PageView, TextLayer
 from pilothouse.protocol.orders import NextFrame, Watch
 from pilothouse.protocol.state import WATCHED_PREFIX, SessionInfo
 from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.liveview.pane import placeholder_text, shown_tab
+from pilothouse_tui.liveview.scene import Scene
+from pilothouse_tui.liveview.text_scene import TextScene
 from pilothouse_tui.main.session_list import SessionList
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.purpose import FOLDER, claim_line
@@ -32,6 +34,7 @@ from pilothouse_tui.shell.status_text import (
 from pilothouse_tui.widgets.label import set_border_title
 
 _SMALLEST = Size(38, 10)
+_LEGIBLE = Size(30, 5)
 _ASPECT = 3  # columns per row in a tile that has about the shape of a page
 
 
@@ -51,6 +54,7 @@ class Tile(LiveView, can_focus=False):
         parts = [Content.styled(folder, FOLDER), claim_line(session.goal)]
         if not (purpose := Content(" ").join(filter(None, parts))).is_same(self._purpose):
             self._purpose = purpose
+            self._compose_scene()
             self.refresh()
         tab = shown_tab(session)
         self._has_page = tab is not None
@@ -95,9 +99,12 @@ class Tile(LiveView, can_focus=False):
             words = Content.styled(self._placeholder, FAINT).center(width, ellipsis=True)
         return Visual.to_strips(self, words, width, 1, self.visual_style, pad=True)[0]
 
-    def _compose_scene(self) -> None:
-        self._scene = None  # so that it shows the top of the page, or the focus, at any size
-        super()._compose_scene()
+    def cell_scene(self, view: PageView, before: Scene | None) -> Scene:
+        """Show the text around the page's subject, or a plain thumbnail if no text has room."""
+        size = Size(self.size.width, max(self.size.height - bool(self._purpose), 1))
+        if size.width < _LEGIBLE.width or size.height < _LEGIBLE.height:
+            view = view.model_copy(update={"layer": TextLayer()})
+        return TextScene(view, size, 1, before if isinstance(before, TextScene) else None)
 
     def _wheel(self, event: events.MouseEvent, direction: Offset) -> None:
         """Ignore the wheel, so that it scrolls the wall."""

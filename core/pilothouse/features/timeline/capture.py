@@ -19,7 +19,11 @@ from pilothouse.browser.tab import Tab
 from pilothouse.features.recording.privacy_check import PrivacyCheck, PrivacyVerdict, origin_check
 from pilothouse.features.recording.service import Recordings
 from pilothouse.features.timeline.controls import Box, UsedControl, read_layout
-from pilothouse.features.timeline.private_areas import finding_private_areas, without_areas
+from pilothouse.features.timeline.private_areas import (
+    finding_private_areas,
+    without_areas,
+    without_private_names,
+)
 from pilothouse.pipeline.core import Core
 from pilothouse.protocol.live_view import PageView, TextLayer
 from pilothouse.protocol.timeline import StepPicture
@@ -134,10 +138,15 @@ async def _take_covered(
             is_safe = await check.inspect() is PrivacyVerdict.CLEAR
     if not (taken and is_safe):
         return None
+
+    def is_private(text: str) -> bool:
+        is_masked = session.redactor.text(text, from_page=True) != text
+        return is_masked or bool(is_secret and is_secret(text))
+
     layer, boxes = without_areas(taken.layer, boxes or [])
+    layer = without_private_names(layer, is_private)
     # The layer is read another way, so this also tells if the areas have missed something.
-    text = PageView(picture="", width=0, height=0, layer=layer).text
-    if session.redactor.text(text, from_page=True) != text or (is_secret and is_secret(text)):
+    if is_private(PageView(picture="", width=0, height=0, layer=layer).text):
         raise PageWithheld(_PRIVATE)
     return replace(taken, layer=layer, covered=boxes)
 

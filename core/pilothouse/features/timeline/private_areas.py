@@ -18,7 +18,7 @@ from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.scripts import script
 from pilothouse.features.capture.hide_secrets import private_parts
 from pilothouse.features.timeline.controls import Box
-from pilothouse.protocol.live_view import TextLayer, TextRun
+from pilothouse.protocol.live_view import TextBlock, TextLayer, TextRun
 from pilothouse.sessions.session import Session
 
 COVERED = "•••"
@@ -80,6 +80,21 @@ def without_areas(layer: TextLayer, boxes: list[Box]) -> tuple[TextLayer, list[B
         for block in layer.passages
     ]
     return layer.model_copy(update={"passages": passages, "menu": None}), all_boxes
+
+
+def without_private_names(layer: TextLayer, is_private: Callable[[str], bool]) -> TextLayer:
+    """Covers the names of icons and pictures that hold a private value.
+
+    The page does not draw a name, so no area of the picture stands for it.
+    """
+
+    def covered(block: TextBlock) -> TextBlock:
+        run = block.lines[0][0]
+        if block.kind not in ("icon", "picture") or not is_private(run.text):
+            return block
+        return block.model_copy(update={"lines": [[run.model_copy(update={"text": COVERED})]]})
+
+    return layer.model_copy(update={"passages": list(map(covered, layer.passages))})
 
 
 def _parts(

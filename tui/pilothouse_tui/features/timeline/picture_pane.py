@@ -1,7 +1,5 @@
 """Shows a row's picture with its control marked, or says why there is none."""
 
-from statistics import median
-
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
@@ -15,7 +13,6 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import one_line
 from pilothouse_tui.widgets.label import StableLabel, set_border_title
 
-_LEAST_COLUMNS = 110  # of the whole page; in fewer, its words run into each other
 _DELETED = "The picture has been deleted, by an operator or for its age or the space that it took."
 
 
@@ -32,12 +29,6 @@ def why_no_picture(entry: Entry) -> str:
     if not entry.title:
         return "No picture was kept for this row."
     return "No picture: it used no page, the next came too soon, or pictures are off."
-
-
-def _text_centre(picture: StepPicture) -> float:
-    """Return how far across a page the middle of its text is, from 0 to 1."""
-    runs = (run for block in picture.layer.passages for line in block.lines for run in line)
-    return median([run.x + run.width / 2 for run in runs] or [0]) / max(picture.width, 1)
 
 
 class PicturePane(Container):
@@ -79,9 +70,6 @@ class PicturePane(Container):
         """Move the picture by quarters of the pane."""
         self._view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
 
-    def on_resize(self) -> None:
-        self._view.zoom = _LEAST_COLUMNS / max(self.size.width, 1)
-
     async def _fetch(self) -> None:
         while (entry := self._entry) and entry.picture:
             try:
@@ -102,8 +90,6 @@ class PicturePane(Container):
             view.mark = entry.box
             size = {"width": picture.width, "height": picture.height}
             view.show(PageView(picture=picture.webp, layer=picture.layer, **size))
-            if not entry.box:
-                view.pan(round(self.size.width * (view.zoom * _text_centre(picture) - 0.5)), 0)
         self._note.update(Content(note))
         self._note.display = bool(note)
         title = one_line(entry.page_title or entry.page_url) if entry else ""

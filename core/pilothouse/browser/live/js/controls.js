@@ -1,12 +1,14 @@
 // Lays out the text of form controls, which is in no text node.
 
 import { focusedElement, parentOf } from "../../js/lib/dom.js";
+import { dateText, isDateField } from "./date-fields.js";
 import { contentBox, isDropDown, isPassword, styleOf } from "./elements.js";
 import { inViewport, isDrawn, isMiddleVisible, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
 
 const BUTTON_LABELS = { submit: "Submit", reset: "Reset", button: "" };
-const TEXTLESS_TYPES = new Set(["hidden", "image", "range", "color"]);
+const TEXTLESS_TYPES = new Set(["hidden", "image", "range"]);
 const LONGEST_VALUE = 20000;
+const PLACEHOLDER = { colour: 0x808080, italic: true };
 let measuringContext;
 
 function measurer(element) {
@@ -49,7 +51,7 @@ function shownValue(field) {
 function placeholderStyle(field) {
   const style = getComputedStyle(field, "::placeholder");
   const unseen = rgba(style.color).alpha < 0.05 || style.opacity === "0";
-  return unseen ? { text: "" } : { colour: 0x808080, italic: true };
+  return unseen ? { text: "" } : PLACEHOLDER;
 }
 
 function inputRun(input, align) {
@@ -154,6 +156,16 @@ export function controlBlock(control) {
   if (control.type === "file") {
     const names = [...control.files].map((file) => file.name).join(", ");
     return block("input", [[oneLine(control, names || "No file chosen")]]);
+  }
+  if (control.type === "color") {
+    const { x, y, width, height } = box;
+    const half = { x, y, width: width / 2, height };
+    const swatch = { ...half, text: "██ ", colour: rgba(control.value).rgb };
+    return block("text", [[swatch, { ...half, x: x + width / 2, text: control.value }]]);
+  }
+  if (isDateField(control) && !isPassword(control)) {
+    const run = oneLine(control, dateText(control));
+    return block("input", [[control.value ? run : { ...run, ...PLACEHOLDER }]]);
   }
   const align = styleOf(control).textAlign === "center" ? "center" : "left";
   return block("input", [[inputRun(control, align)]], align);

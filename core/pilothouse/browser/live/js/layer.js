@@ -4,6 +4,7 @@
 import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf } from "../../js/lib/dom.js";
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
+import { isClickable, mayBeNamed, namedRun } from "./icons.js";
 import { openMenu } from "./menu.js";
 import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
@@ -28,17 +29,37 @@ function isPanel(element, style) {
   if (style.display === "contents") return false;
   const filled = rgba(style.backgroundColor).alpha > 0 || style.backgroundImage !== "none";
   const bordered = parseFloat(style.borderRightWidth) > 0 || style.display === "table-cell";
-  return filled || bordered || element.localName === "button";
+  return filled || bordered || style.overflowX !== "visible" || element.localName === "button";
 }
 
 function isBlock(_, style) {
   return !["inline", "contents", "ruby"].includes(style.display);
 }
 
+// Returns the edges that a single line may spread to: those of the card or cell around it, or of a
+// box beside its own, even an empty one.
+function roomAround(element) {
+  const own = element.getBoundingClientRect();
+  const room = { left: -Infinity, right: Infinity };
+  for (const up of selfAndAncestors(element)) {
+    const style = styleOf(up);
+    if (isPanel(up, style) || up === document.documentElement) {
+      const { left, right } = up.getBoundingClientRect();
+      return { left: Math.max(room.left, left), right: Math.min(room.right, right) };
+    }
+    for (const sibling of [up.previousElementSibling, up.nextElementSibling]) {
+      const box = sibling?.getBoundingClientRect?.();
+      if (!box?.width || box.top > own.bottom - 1 || box.bottom < own.top) continue;
+      if (box.left >= own.right - 1) room.right = Math.min(room.right, box.left);
+      else if (box.right <= own.left + 1) room.left = Math.max(room.left, box.right);
+    }
+  }
+  return own;
+}
+
 // Works out a block's edges and alignment. A paragraph keeps to its element.
-// A single line may use the whole card or cell around it.
 function finishBlock({ block, lines, focused }) {
-  const room = (lines.length > 1 ? block : closest(block, isPanel)).getBoundingClientRect();
+  const room = lines.length > 1 ? block.getBoundingClientRect() : roomAround(block);
   const start = Math.min(...lines.flat().map((run) => run.x));
   const end = Math.max(...lines.flat().map((run) => run.x + run.width));
   const [left, right] = [Math.min(room.left, start), Math.max(room.right, end)];
@@ -49,6 +70,11 @@ function finishBlock({ block, lines, focused }) {
   return { lines, left, right, align, focused };
 }
 
+function namedBlock(element, { kind, run }, focused) {
+  const { left, right } = kind === "icon" ? roomAround(element) : element.getBoundingClientRect();
+  return { kind, lines: [[run]], left: Math.min(left, run.x), right: Math.max(right, run.x + run.width), focused };
+}
+
 export function readLayer() {
   const layer = { passages: [], pictures: visiblePictures(), menu: openMenu(), subject: findSubject() };
   const focus = focusedElement();
@@ -56,6 +82,7 @@ export function readLayer() {
   let open = null;
   let spaced = false;
   let marker = "";
+  let texts = 0; // how many runs and controls have been found
 
   function close() {
     if (open) layer.passages.push(finishBlock(open));
@@ -63,6 +90,8 @@ export function readLayer() {
   }
 
   function add(run, element) {
+    if (!run.text.trim()) return;
+    texts++;
     const block = closest(element, isBlock);
     const last = open?.block === block ? open.lines.at(-1).at(-1) : null;
     const gap = last ? run.x - last.x - last.width : 0;
@@ -105,10 +134,12 @@ export function readLayer() {
     const name = element.localName;
     if (SKIPPED.has(name) || layer.passages.length >= MAX_BLOCKS) return;
     if (name === "br") return close();
-    if (CONTROLS.has(name) || isToggle(element)) {
+    if ((CONTROLS.has(name) && element.type !== "image") || isToggle(element)) {
       close();
       const textBlock = controlBlock(element);
-      if (textBlock) layer.passages.push(textBlock);
+      if (!textBlock) return;
+      layer.passages.push(textBlock);
+      texts++;
       return;
     }
     if (PICTURES.has(name) || SKIPPED_OFFSCREEN.has(name)) {
@@ -117,11 +148,23 @@ export function readLayer() {
     }
     const listed = name === "li" || name === "summary";
     if (listed) marker = markerOf(element);
+    const [textsBefore, blocksBefore] = [texts, layer.passages.length];
     for (const child of childrenOf(element)) {
       if (child.nodeType === TEXT_NODE) visitText(child);
       else if (child.nodeType === ELEMENT_NODE) visit(child);
     }
     if (listed) marker = "";
+    if (texts === textsBefore && mayBeNamed(element)) addName(element, blocksBefore);
+  }
+
+  // A button's name says more than that of the icon in it. A toolbar's says less than its buttons'.
+  function addName(element, blocksBefore) {
+    const inside = layer.passages.slice(blocksBefore).filter((block) => block.kind);
+    const named = inside.length === 0 || (inside.length === 1 && isClickable(element)) ? namedRun(element) : null;
+    if (!named) return;
+    if (inside.length) layer.passages.pop();
+    close();
+    layer.passages.push(namedBlock(element, named, element === focus && matches(focus, ":focus-visible")));
   }
 
   if (document.documentElement) visit(document.documentElement);

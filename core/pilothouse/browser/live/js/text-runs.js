@@ -2,9 +2,11 @@
 
 import { parentOf } from "../../js/lib/dom.js";
 import { styleOf } from "./elements.js";
+import { PRIVATE_USE } from "./icons.js";
 import { inViewport, isDrawn, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
 
 const LONG_NODE = 4000;
+const TEST_EVERY = 120; // pixels
 // Scripts that are written without spaces can break after any character.
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]{1,200}/gu;
 export const range = document.createRange();
@@ -31,21 +33,40 @@ function firstOffsetInView(node) {
   return low;
 }
 
-function* wordsOf(node) {
+function* lettersOf(node, start, word) {
+  for (const { segment, index } of new Intl.Segmenter().segment(word)) {
+    const [from, to] = [start + index, start + index + segment.length];
+    const box = boxesOf(node, from, to).at(-1);
+    if (box) yield { start: from, end: to, box };
+  }
+}
+
+// Yields each word, or its letters if it is broken over lines or only a part of it can be seen.
+function* wordsOf(node, isSeenAt) {
   const long = node.length > LONG_NODE;
   const words = new RegExp(WORDS);
   words.lastIndex = long ? firstOffsetInView(node) : 0;
   for (const word of node.data.matchAll(words)) {
-    let start = word.index;
-    const whole = boxesOf(node, start, start + word[0].length);
-    if (long && whole[0]?.top > innerHeight) return;
-    for (const part of whole.length > 1 ? word[0] : [word[0]]) {
-      const end = start + part.length;
-      const box = whole.length > 1 ? boxesOf(node, start, end).at(-1) : whole[0];
-      if (box) yield { start, end, box };
-      start = end;
+    const [start, end] = [word.index, word.index + word[0].length];
+    const boxes = boxesOf(node, start, end);
+    if (!boxes.length) continue;
+    if (long && boxes[0].top > innerHeight) return;
+    const seen = boxes.length === 1 ? pointsAlong(boxes[0]).map((x) => isSeenAt(boxes[0], x)) : [];
+    if (seen.includes(true) !== seen.includes(false)) {
+      yield { start, end, box: boxes[0], isSeen: seen[0] };
+      continue;
+    }
+    for (const letter of lettersOf(node, start, word[0])) {
+      yield { ...letter, isSeen: isSeenAt(letter.box, letter.box.x + letter.box.width / 2) };
     }
   }
+}
+
+// Returns the values of x at which to test whether a line of text is covered or clipped.
+function pointsAlong({ x, width }) {
+  const inset = Math.min(3, width / 2);
+  const steps = Math.min(Math.ceil(width / TEST_EVERY), 40);
+  return Array.from({ length: steps + 1 }, (_, step) => x + inset + ((width - 2 * inset) * step) / steps);
 }
 
 function piecesOf(node, element) {
@@ -53,23 +74,26 @@ function piecesOf(node, element) {
   if (!boxes.some(inViewport) || !isDrawn(element)) return [];
   // A hit test names the host, not the slot, for text that is slotted bare.
   const hit = node.assignedSlot ? node.parentElement : element;
-  const seen = (box, share) => isVisibleAt(hit, box.x + box.width * share, box.y + box.height / 2);
-  const shares = boxes[0].width > 120 ? [0.05, 0.5, 0.95] : [0.1, 0.9];
-  if (boxes.length === 1 && shares.every((share) => seen(boxes[0], share))) {
+  const isSeenAt = (box, x) => isVisibleAt(hit, x, box.y + box.height / 2);
+  const clearLines = boxes.filter((box) => inViewport(box) && pointsAlong(box).every((x) => isSeenAt(box, x)));
+  if (boxes.length === 1 && clearLines.length) {
     const { x, y, width, height } = boxes[0];
     const [start, end] = [node.data.search(/\S/), node.data.trimEnd().length];
     return [{ start, end, x, y, width, height }];
   }
+  const isClear = (box, x) => clearLines.some((line) => line.y === box.y && line.left <= x && x <= line.right);
   const pieces = [];
-  let piece = null;
-  for (const { start, end, box } of wordsOf(node)) {
-    if (!seen(box, 0.5) && !seen(box, 0.05)) {
-      piece = null;
+  let [piece, hidden] = [null, null];
+  for (const { start, end, box, isSeen } of wordsOf(node, (each, x) => isClear(each, x) || isSeenAt(each, x))) {
+    if (!isSeen) {
+      if (piece && sameLine(piece, box)) piece.cutAfter = true;
+      [piece, hidden] = [null, box];
     } else if (piece && sameLine(piece, box)) {
       const x = Math.min(piece.x, box.x);
       Object.assign(piece, { end, x, width: Math.max(piece.x + piece.width, box.right) - x });
     } else {
-      piece = { start, end, x: box.x, y: box.y, width: box.width, height: box.height };
+      const cutBefore = hidden && sameLine(hidden, box);
+      piece = { start, end, cutBefore, x: box.x, y: box.y, width: box.width, height: box.height };
       pieces.push(piece);
     }
   }
@@ -78,6 +102,7 @@ function piecesOf(node, element) {
 
 function asDisplayed(text, style) {
   if (style.webkitTextSecurity !== "none") return "•".repeat([...text].length);
+  text = text.replace(PRIVATE_USE, " ");
   if (style.whiteSpaceCollapse === "collapse") text = text.replace(/\s+/g, " ");
   if (style.textTransform === "uppercase") return text.toUpperCase();
   if (style.textTransform === "lowercase") return text.toLowerCase();
@@ -91,12 +116,13 @@ export function runsOf(node, element) {
   if (invisible) return [];
   const selection = getSelection();
   const editing = element.isContentEditable && selection.focusNode === node;
-  return piecesOf(node, element).map(({ start, end, ...box }) => {
+  return piecesOf(node, element).map(({ start, end, cutBefore, cutAfter, ...box }) => {
     const run = { ...box, ...textStyleOf(element, style) };
-    run.text = asDisplayed(node.data.slice(start, end), style);
+    const before = cutBefore ? "…" : "";
+    run.text = before + asDisplayed(node.data.slice(start, end), style) + (cutAfter ? "…" : "");
     const at = selection.focusOffset;
     if (editing && at >= start && at <= end + 1) {
-      run.caret = [...asDisplayed(node.data.slice(start, at), style)].length;
+      run.caret = [...(before + asDisplayed(node.data.slice(start, at), style))].length;
     }
     return run;
   });

@@ -43,13 +43,15 @@ function clips(element, x, y) {
   return x < box.left || x > box.right || y < box.top || y > box.bottom;
 }
 
-export function isVisibleAt(element, x, y) {
+// `withParts` counts the elements inside it as the element itself, and not as lying over it.
+export function isVisibleAt(element, x, y, withParts = false) {
+  const isPart = (other) => [...selfAndAncestors(other)].includes(element);
   if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight) return false;
   const root = element.getRootNode();
   if (root.elementFromPoint(x, y) === element) return true;
   const stack = root.elementsFromPoint(x, y);
   const depth = stack.indexOf(element);
-  if (depth >= 0) return !stack.slice(0, depth).some(hidesWhatIsBelow);
+  if (depth >= 0) return !stack.slice(0, depth).some((above) => hidesWhatIsBelow(above) && !(withParts && isPart(above)));
   if (styleOf(element).pointerEvents !== "none") return false;
   // Hit tests pass through it, so only clipping and fixed overlays can be told.
   const own = [...selfAndAncestors(element)];
@@ -62,7 +64,7 @@ export function isVisibleAt(element, x, y) {
 export function isMiddleVisible(element, box) {
   const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
   const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
-  return isVisibleAt(element, x, y);
+  return isVisibleAt(element, x, y, true);
 }
 
 // Returns the content box of a frame's element, or null if it cannot be seen.
