@@ -46,16 +46,17 @@ class Terminal:
 
 
 @contextmanager
-def on_terminal(env, *args, size=(100, 30), graphics=False):
+def on_terminal(env, *args, size=(100, 30), graphics=False, within=()):
     """Start `pilothouse` with these arguments, and stop it afterwards.
 
     Unless `graphics` is False, the terminal has a `screen`: a `PictureTerminal` of that protocol.
+    `within` is the start of a command that runs the program, such as tmux's.
     """
     columns, rows = size
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (rows, columns))
     process = subprocess.Popen(
-        [*PILOTHOUSE, *args],
+        [*within, *PILOTHOUSE, *args],
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,

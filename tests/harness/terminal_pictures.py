@@ -65,7 +65,8 @@ class PictureTerminal:
     def covered(self):
         """Return the cells in which a picture shows."""
         with self._lock:
-            return {cell for each in self._placements for cell in each.cells}
+            cells = {cell for each in self._placements for cell in each.cells}
+        return {(x, y) for x, y in cells if x < self.size[0] and y < self.size[1]}
 
     def lines(self):
         """Return the text that can be read, which a picture above it hides."""
@@ -184,6 +185,8 @@ class PictureTerminal:
             return None
         if action == "T":
             self._images[id] = self._came("".join([*chunks, data]))
+        if first.get("U"):
+            return None  # placeholder characters show it
         x, y, width, height, columns, rows = (int(first[key]) for key in "xywhcr")
         self._place(self._images[id], columns, rows, (x, y, x + width, y + height), id)
         return None
