@@ -1,8 +1,8 @@
 """Times the real console, on a pseudo-terminal, with a real hub and Chromium.
 
-A delay runs from the cause to the last byte of the words that show its effect. Beside it stands
-the processor time that the console and the hub spent in that span, which a busy machine changes
-less.
+A delay runs from the cause to the last byte of the words or the picture that show its effect.
+Beside it stands the processor time that the console and the hub spent in that span, which a busy
+machine changes less.
 """
 
 import argparse
@@ -26,11 +26,14 @@ from tests.harness.terminal import on_terminal
 from tests.harness.waiting import eventually
 
 SIZE = (160, 48)
-MAX_DELAY_MS, MAX_IDLE_PERCENT = 100, 2
+MAX_DELAY_MS, MAX_ECHO_MS, MAX_IDLE_PERCENT, MIN_FRAMES_A_SECOND = 100, 50, 1, 20
+MODES = {"text": False, "pixels": "kitty"}  # with the graphics of the terminal
 PAUSE_SECONDS = 0.15  # between keys: a quick typist
 GUARD_SECONDS = 0.6  # a new request ignores decisions at first
 IDLE_SECONDS = 20
+SCROLL_SECONDS, WHEEL_STEPS_A_SECOND = 10, 40
 STEPS = 10_000
+WHEEL_DOWN = "\x1b[<65;80;24M"
 ESCAPE, GIVE_BACK = "\x1b[27u", "\x1d"
 UP, DOWN, HOME, END = "\x1b[A", "\x1b[B", "\x1b[H", "\x1b[F"
 # Each leaves the console as the next expects it: a title, the keys and the words that they bring.
@@ -55,7 +58,7 @@ class TimedConsole:
     """Times a running console, and the processor use of it and its hub."""
 
     def __init__(self, hub, terminal):
-        self.hub, self._terminal = hub, terminal
+        self.hub, self.terminal = hub, terminal
         self._hub_process = psutil.Process(hub.status()["pid"])
         self._console_process = psutil.Process(terminal.process.pid)
 
@@ -69,7 +72,7 @@ class TimedConsole:
 
     def time(self, cause, words):
         """Call `cause`, and return the delay and CPU time in milliseconds until `words` show."""
-        output, spent = self._terminal.output, self._own_seconds()
+        output, spent = self.terminal.output, self._own_seconds()
         start = read = len(output)
         began = time.perf_counter()
         cause()
@@ -87,13 +90,27 @@ class TimedConsole:
         return (now - began) * 1000, spent * 1000
 
     def press(self, keys, words):
-        return self.time(partial(self._terminal.type, keys), words)
+        return self.time(partial(self.terminal.type, keys), words)
+
+    def press_for_picture(self, keys, words):
+        """Work as `press` does, until the first picture that is as the page comes to rest."""
+        pictures, spent = self.terminal.screen.pictures, self._own_seconds()
+        start, before, began = len(pictures), pictures[-1].data, time.perf_counter()
+        self.terminal.type(keys)
+        while pictures[-1].data == before:
+            if time.perf_counter() - began > 30:
+                sys.exit(f"The console never drew {words!r}.")
+            time.sleep(0.001)
+        spent = self._own_seconds() - spent
+        self.wait_until_quiet()
+        shown = next(each for each in pictures[start:] if each.data == pictures[-1].data)
+        return (shown.at - began) * 1000, spent * 1000
 
     def wait_until_quiet(self, seconds=PAUSE_SECONDS):
         """Wait until the console has written nothing for so many seconds."""
         written = None
-        while written != len(self._terminal.output):
-            written = len(self._terminal.output)
+        while written != len(self.terminal.output):
+            written = len(self.terminal.output)
             time.sleep(seconds)
 
 
@@ -143,7 +160,7 @@ def fill_with_steps(site, hub):
 
 
 @contextmanager
-def timed_console(site, sessions, fill=lambda hub: None):
+def timed_console(site, sessions, fill=lambda hub: None, graphics=False):
     """Start a hub with so many sessions and the rows that `fill` writes, and a console on it."""
     with tempfile.TemporaryDirectory() as folder:
         hub = Hub(Path(folder))
@@ -153,8 +170,12 @@ def timed_console(site, sessions, fill=lambda hub: None):
             fill(hub)
             for n in range(sessions):
                 hub.agent(f"agent-{n}", f"session-{n}")("open", f"{site}/form")
-            with on_terminal(hub.env | {"COLORTERM": "truecolor"}, size=SIZE) as terminal:
-                terminal.printed("Harbour office")
+            env = hub.env | {"COLORTERM": "truecolor"}
+            with on_terminal(env, size=SIZE, graphics=graphics) as terminal:
+                if graphics:
+                    eventually(lambda: terminal.screen.pictures)
+                else:
+                    terminal.printed("Harbour office")
                 timed = TimedConsole(hub, terminal)
                 timed.wait_until_quiet(1)
                 yield timed
@@ -167,10 +188,10 @@ def summary(figures):
     return statistics.median(delays), max(delays), statistics.mean(processor)
 
 
-def report(title, figures):
+def report(title, figures, limit=MAX_DELAY_MS):
     median, worst, processor = summary(figures)
     print(f"{title}: median {median:.0f} ms, worst {worst:.0f} ms, processor {processor:.0f} ms")
-    return median < MAX_DELAY_MS
+    return median <= limit
 
 
 def prompt(site, rounds):
@@ -186,39 +207,72 @@ def prompt(site, rounds):
 
 
 def echo(site, rounds):
-    """Time a key at the helm until the page's field shows it."""
-    with timed_console(site, 10) as timed:
-        timed.hub.agent("agent-0", "session-0")("focus", "#vessel")
+    """Time a key at the helm until the page's field shows it, as text and as pixels."""
+    within_limits = True
+    for mode, graphics in MODES.items():
+        with timed_console(site, 10, graphics=graphics) as timed:
+            timed.hub.agent("agent-0", "session-0")("focus", "#vessel")
+            timed.press("t", "YOU HAVE THE HELM")
+            timed.wait_until_quiet(1)
+            press = timed.press_for_picture if graphics else timed.press
+            press("ZZ", "ZZ")
+            figures = []
+            for n in range(rounds * 2):
+                letter = chr(ord("a") + n % 26)
+                figures.append(press(letter, f"ZZ{letter}"))
+                press("\x7f", "ZZ")
+        within_limits &= report(f"Key to echo at the helm, {mode}", figures, MAX_ECHO_MS)
+    return within_limits
+
+
+def scroll(site, _rounds):
+    """Count the different pictures that Kitty is sent while the wheel scrolls a long table."""
+    with timed_console(site, 1, graphics="kitty") as timed:
+        timed.hub.agent("agent-0", "session-0")("open", f"{site}/rows/2000")
         timed.press("t", "YOU HAVE THE HELM")
-        timed.press("ZZ", "ZZ")
-        figures = []
-        for n in range(rounds * 2):
-            letter = chr(ord("a") + n % 26)
-            figures.append(timed.press(letter, f"ZZ{letter}"))
-            timed.press("\x7f", "ZZ")
-    return report("Key to echo in take-over", figures)
+        timed.wait_until_quiet(1)
+        before, began = timed.processor_seconds(), time.perf_counter()
+        while time.perf_counter() - began < SCROLL_SECONDS:
+            timed.terminal.type(WHEEL_DOWN)
+            time.sleep(1 / WHEEL_STEPS_A_SECOND)
+        pictures = {each.data for each in timed.terminal.screen.pictures if each.at > began}
+        spent = [now - then for then, now in zip(before, timed.processor_seconds(), strict=True)]
+    console, hub, browser = (each * 1000 / len(pictures) for each in spent)
+    rate, size = len(pictures) / SCROLL_SECONDS, statistics.mean(map(len, pictures)) / 1000
+    print(
+        f"Scrolling with Kitty graphics: {rate:.1f} frames a second, of {size:.0f} kB; a frame "
+        f"takes the console {console:.0f} ms, the hub {hub:.0f} ms, "
+        f"Playwright and Chromium {browser:.0f} ms"
+    )
+    return rate >= MIN_FRAMES_A_SECOND
 
 
 def idle(site, _rounds):
-    """Measure CPU use with ten sessions on still pages, in the list and then on the wall."""
-    within_limits = True
-    with timed_console(site, 10) as timed:
-        for view in ("list", "wall"):
-            if view == "wall":
-                timed.press("w", "Harbour office")
-            timed.wait_until_quiet(3)
-            before = timed.processor_seconds()
-            time.sleep(IDLE_SECONDS)
-            console, hub, browser = (
-                (now - then) / IDLE_SECONDS * 100
-                for then, now in zip(before, timed.processor_seconds(), strict=True)
-            )
-            print(
-                f"Idle, {view}: {console + hub:.2f}% of a core (console {console:.2f}%, "
-                f"hub {hub:.2f}%); Playwright and Chromium take {browser:.2f}% more"
-            )
-            within_limits &= console + hub < MAX_IDLE_PERCENT
-    return within_limits
+    """Measure CPU use with ten sessions on still pages, of which one has a focused field."""
+    shares = []
+    for mode, graphics in MODES.items():
+        with timed_console(site, 10, graphics=graphics) as timed:
+            timed.hub.agent("agent-0", "session-0")("focus", "#vessel")
+            shares.append(_idle_percent(timed, f"a focused field, {mode}"))
+            if not graphics:
+                timed.press("w", "┏━")
+                shares.append(_idle_percent(timed, "the wall"))
+    return max(shares) <= MAX_IDLE_PERCENT
+
+
+def _idle_percent(timed, title):
+    timed.wait_until_quiet(3)
+    before = timed.processor_seconds()
+    time.sleep(IDLE_SECONDS)
+    console, hub, browser = (
+        (now - then) / IDLE_SECONDS * 100
+        for then, now in zip(before, timed.processor_seconds(), strict=True)
+    )
+    print(
+        f"Idle, {title}: {console + hub:.2f}% of a core (console {console:.2f}%, "
+        f"hub {hub:.2f}%); Playwright and Chromium take {browser:.2f}% more"
+    )
+    return console + hub
 
 
 def crowd(site, rounds):
@@ -270,7 +324,7 @@ def timeline(site, rounds):
     )
 
 
-BENCHMARKS = {work.__name__: work for work in (prompt, echo, idle, crowd, timeline)}
+BENCHMARKS = {work.__name__: work for work in (prompt, echo, scroll, idle, crowd, timeline)}
 
 
 def main():
