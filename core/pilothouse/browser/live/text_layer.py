@@ -5,11 +5,12 @@ import json
 from dataclasses import dataclass
 from typing import TypeVar
 
-from playwright.async_api import ElementHandle, Error, Frame, Page
+from playwright.async_api import Error, Frame, Page
 from pydantic import ValidationError
 
 from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.handles import Handles
+from pilothouse.browser.isolated_world import IsolatedHandle
 from pilothouse.browser.live.password_history import PasswordField, password_history_of
 from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, TextBlock, TextLayer, TextRun
@@ -80,6 +81,7 @@ class TextLayerReader:
         self._history = password_history_of(page)
         self._reads: dict[Frame, asyncio.Task[None]] = {}
         self._layers: dict[Frame, _FrameLayer] = {}
+        self._elements: dict[Frame, IsolatedHandle] = {}
         self.stale = False  # whether the last read left some frame's text as it was
         self.saw_passwords = False  # whether it told where all known password fields now are
 
@@ -87,6 +89,7 @@ class TextLayerReader:
         """Reads the page with one of this module's `READ_` scripts."""
         self.stale = False
         self._layers = {f: layer for f, layer in self._layers.items() if not f.is_detached()}
+        self._release([frame for frame in self._elements if frame.is_detached()])
         top = self._page.main_frame
         layer = await self._latest(top, function, _PAGE_SECONDS)
         missing = {f.id for f in self._history.latest_fields} - {f.id for f in layer.passwords}
@@ -105,6 +108,7 @@ class TextLayerReader:
     def close(self) -> None:
         for read in list(self._reads.values()):
             read.cancel()
+        self._release(list(self._elements))
 
     async def _latest(self, frame: Frame, function: str, timeout: float) -> _FrameLayer:
         if frame not in self._reads:
@@ -141,37 +145,49 @@ class TextLayerReader:
         )
 
     async def _embedded(self, frame: Frame, function: str) -> _FrameLayer:
+        element = await self._element_of(frame)
+        if not (found := await isolated_world.evaluate(element, _PLACE_FRAME)):
+            return _FrameLayer()
+        place = _Placement(**found)
+        inner = await self._with_children(frame, function)
+        return _FrameLayer(
+            passages=await _uncovered(element, [place.block(p) for p in inner.passages]),
+            pictures=[place.box(picture) for picture in inner.pictures],
+            menu=place.box(inner.menu) if inner.menu and place.focused else None,
+            subject=place.box(inner.subject) if inner.subject and place.focused else None,
+            targets=await _reachable(element, [place.box(box) for box in inner.targets]),
+            passwords=[place.box(field) for field in inner.passwords],
+        )
+
+    async def _element_of(self, frame: Frame) -> IsolatedHandle:
+        """Returns the element that shows a frame. Finding it takes several round trips."""
+        if frame not in self._elements:
+            with Handles() as handles:
+                element = handles.hold(await frame.frame_element())
+                self._elements[frame] = await isolated_world.evaluate_handle(element)
+        return self._elements[frame]
+
+    def _release(self, frames: list[Frame]) -> None:
         with Handles() as handles:
-            element = handles.hold(await frame.frame_element())
-            if not (found := await isolated_world.evaluate(element, _PLACE_FRAME)):
-                return _FrameLayer()
-            place = _Placement(**found)
-            inner = await self._with_children(frame, function)
-            return _FrameLayer(
-                passages=await _uncovered(element, [place.block(p) for p in inner.passages]),
-                pictures=[place.box(picture) for picture in inner.pictures],
-                menu=place.box(inner.menu) if inner.menu and place.focused else None,
-                subject=place.box(inner.subject) if inner.subject and place.focused else None,
-                targets=await _reachable(element, [place.box(box) for box in inner.targets]),
-                passwords=[place.box(field) for field in inner.passwords],
-            )
+            for frame in frames:
+                handles.hold(self._elements.pop(frame))
 
 
-async def _are_visible(frame_element: ElementHandle, points: list[tuple[float, float]]) -> str:
+async def _are_visible(frame_element: IsolatedHandle, points: list[tuple[float, float]]) -> str:
     """Returns a "1" for each point at which the parent document shows the frame, or else a "0"."""
     if not points:
         return ""
     return str(await isolated_world.evaluate(frame_element, _VISIBLE_POINTS, json.dumps(points)))
 
 
-async def _reachable(frame_element: ElementHandle, targets: list[Box]) -> list[Box]:
+async def _reachable(frame_element: IsolatedHandle, targets: list[Box]) -> list[Box]:
     """Returns the targets that the parent document neither covers nor clips."""
     middles = [(box.x + box.width / 2, box.y + box.height / 2) for box in targets]
     seen = await _are_visible(frame_element, middles)
     return [box for box, flag in zip(targets, seen, strict=False) if flag == "1"]
 
 
-async def _uncovered(frame_element: ElementHandle, blocks: list[TextBlock]) -> list[TextBlock]:
+async def _uncovered(frame_element: IsolatedHandle, blocks: list[TextBlock]) -> list[TextBlock]:
     """Returns the blocks without the lines that the parent document covers or clips."""
     starts = [line[0] for block in blocks for line in block.lines]
     points = [(run.x + min(run.width / 2, 40), run.y + run.height / 2) for run in starts]
