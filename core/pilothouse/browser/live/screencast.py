@@ -55,8 +55,9 @@ class Pacing(Protocol):
     """Decides how fast a screencast runs, and when it starts again to replace a lost picture."""
 
     first_timeout: float  # how long a start may go without a picture
-    # Whether any change may have cost a picture, or only one that came before an acknowledgement.
-    restarts_after_any_change: bool
+    # How long after any change it starts again. With None it does so only after a picture that
+    # came before an acknowledgement.
+    recheck_seconds: float | None
 
     def next_delay(self) -> float:
         """Returns how long the picture that has just come goes unacknowledged."""
@@ -69,7 +70,7 @@ class FixedDelay:
     """Paces a live view: each acknowledgement waits `seconds`, which may change at any time."""
 
     first_timeout = 0.4
-    restarts_after_any_change = False
+    recheck_seconds: float | None = None
 
     def __init__(self) -> None:
         self.seconds = FRAME_INTERVAL
@@ -85,12 +86,12 @@ class FixedRate:
     """Paces a recording or real pixels: acknowledgements go out evenly, a little above `fps`."""
 
     first_timeout = 0.14
-    # After a pause an acknowledgement goes out at once, so a burst may not show as an overlap.
-    restarts_after_any_change = True
 
-    def __init__(self, fps: int) -> None:
+    def __init__(self, fps: int, recheck_seconds: float | None = None) -> None:
         self._interval = 1 / (fps * _HEADROOM)
         self._last_due = 0.0
+        # After a pause an acknowledgement goes out at once, so a burst may not show as an overlap.
+        self.recheck_seconds: float | None = recheck_seconds or self.quiet_seconds()
 
     def next_delay(self) -> float:
         now = time.monotonic()
@@ -193,16 +194,17 @@ class _Cycle:
         self._previous = previous  # the last picture of the cycle before
         self._unacknowledged = 0
         self._may_have_lost = False
+        self._has_changed = False
         self._timer: asyncio.TimerHandle | None = None
 
     def receive(self, frame: dict[str, Any]) -> None:
         data, metadata = frame["data"], frame["metadata"]
         if data != self.latest:
             self.latest = data
-            self._may_have_lost |= self._unacknowledged > 0 or (
-                self._pacing.restarts_after_any_change and data != self._previous
-            )
-            self.end_in(self._pacing.quiet_seconds() if self._may_have_lost else None)
+            self._may_have_lost |= self._unacknowledged > 0
+            self._has_changed |= data != self._previous
+            recheck = self._pacing.recheck_seconds if self._has_changed else None
+            self.end_in(self._pacing.quiet_seconds() if self._may_have_lost else recheck)
         age = time.time() - metadata.get("timestamp", time.time())
         taken_at = time.monotonic() - min(max(age, 0), _LONGEST_AGE)
         size = metadata["deviceWidth"], metadata["deviceHeight"]

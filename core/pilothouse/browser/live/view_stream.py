@@ -20,6 +20,7 @@ from pilothouse.browser.live.steady_caret import steady_caret
 from pilothouse.protocol.live_view import PageView
 
 _PIXEL_FPS = 30
+_RECHECK_SECONDS = 0.5  # more than a typist leaves between keys, whose echo it would hold up
 
 
 class ViewSubscriber:
@@ -116,7 +117,8 @@ class PixelStream(_ViewStream):
     def __init__(self, page: Page) -> None:
         self._sizes: list[tuple[int, int]] = []  # of the subscribers
         encoding = Encoding(LONGEST_SIDE, LONGEST_SIDE)
-        super().__init__(page, Screencast(page, FixedRate(_PIXEL_FPS), encoding))
+        pacing = FixedRate(_PIXEL_FPS, _RECHECK_SECONDS)
+        super().__init__(page, Screencast(page, pacing, encoding))
 
     @asynccontextmanager
     async def watch(self, width: int, height: int) -> AsyncIterator[ViewSubscriber]:
