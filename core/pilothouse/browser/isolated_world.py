@@ -30,6 +30,7 @@ class IsolatedHandle:
     cdp: CDPSession
     object_id: str
     frame: Frame | None = None  # not known for a frame that was entered by its id
+    id_in_page: str | None = None  # of the same node in the page's world, once that is needed
 
     async def evaluate(self, function: str, argument: Any = None) -> Any:
         """Calls `function(object, argument)`, and returns its result."""
@@ -71,7 +72,8 @@ class IsolatedHandle:
         raise Error(_GONE)
 
     async def dispose(self) -> None:
-        await self.cdp.send("Runtime.releaseObject", {"objectId": self.object_id})
+        for object_id in filter(None, (self.object_id, self.id_in_page)):
+            await self.cdp.send("Runtime.releaseObject", {"objectId": object_id})
 
     async def _call(self, function: str, argument: Any, *, by_value: bool) -> dict[str, Any]:
         is_handle = isinstance(argument, IsolatedHandle)

@@ -51,8 +51,7 @@ async def _call_on_element(element: Element, function: str, argument: Any) -> An
     with Handles() as handles:
         if not isinstance(element, IsolatedHandle):
             element = handles.hold(await evaluate_handle(element))
-        object_id = await _id_in_page(element)
-        handles.hold(IsolatedHandle(element.cdp, object_id))  # only to release it
+        object_id = element.id_in_page = element.id_in_page or await _id_in_page(element)
         return await _call(element.cdp, object_id, f"({function})(this, given)", argument)
 
 
