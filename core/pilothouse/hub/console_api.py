@@ -87,7 +87,7 @@ class _ConsoleSocket:
 
     async def _handle(self, numbered: orders.Numbered) -> None:
         reply = await self._handler.handle(numbered)
-        if not isinstance(numbered.order, orders.Steer):
+        if not isinstance(numbered.order, orders.Steer | orders.NextFrame):
             await self._send_state()  # so that a console which has its reply also has the effect
         await self._send(reply)
 
