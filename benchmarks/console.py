@@ -34,7 +34,7 @@ IDLE_SECONDS = 20
 SCROLL_SECONDS, WHEEL_STEPS_A_SECOND = 10, 40
 STEPS = 10_000
 WHEEL_DOWN = "\x1b[<65;80;24M"
-ESCAPE, GIVE_BACK = "\x1b[27u", "\x1d"
+ESCAPE, GIVE_BACK, BACKSPACE = "\x1b[27u", "\x1d", "\x7f"
 UP, DOWN, HOME, END = "\x1b[A", "\x1b[B", "\x1b[H", "\x1b[F"
 # Each leaves the console as the next expects it: a title, the keys and the words that they bring.
 TOUR = [
@@ -92,14 +92,17 @@ class TimedConsole:
     def press(self, keys, words):
         return self.time(partial(self.terminal.type, keys), words)
 
-    def press_for_picture(self, keys, words):
-        """Work as `press` does, until the first picture that is as the page comes to rest."""
+    def press_for_picture(self, keys, is_wanted):
+        """Work as `press` does, until a picture comes whose data `is_wanted` accepts.
+
+        The delay is that of the first picture which is as the page then comes to rest.
+        """
         pictures, spent = self.terminal.screen.pictures, self._own_seconds()
-        start, before, began = len(pictures), pictures[-1].data, time.perf_counter()
+        start, began = len(pictures), time.perf_counter()
         self.terminal.type(keys)
-        while pictures[-1].data == before:
+        while not is_wanted(pictures[-1].data):
             if time.perf_counter() - began > 30:
-                sys.exit(f"The console never drew {words!r}.")
+                sys.exit(f"The console never drew what {keys!r} does.")
             time.sleep(0.001)
         spent = self._own_seconds() - spent
         self.wait_until_quiet()
@@ -208,21 +211,33 @@ def prompt(site, rounds):
 
 def echo(site, rounds):
     """Time a key at the helm until the page's field shows it, as text and as pixels."""
-    within_limits = True
+    within_limits, letters = True, [chr(ord("a") + n % 26) for n in range(rounds * 2)]
     for mode, graphics in MODES.items():
         with timed_console(site, 10, graphics=graphics) as timed:
             timed.hub.agent("agent-0", "session-0")("focus", "#vessel")
             timed.press("t", "YOU HAVE THE HELM")
             timed.wait_until_quiet(1)
-            press = timed.press_for_picture if graphics else timed.press
-            press("ZZ", "ZZ")
-            figures = []
-            for n in range(rounds * 2):
-                letter = chr(ord("a") + n % 26)
-                figures.append(press(letter, f"ZZ{letter}"))
-                press("\x7f", "ZZ")
+            figures = (_echoes_in_pixels if graphics else _echoes_in_text)(timed, letters)
         within_limits &= report(f"Key to echo at the helm, {mode}", figures, MAX_ECHO_MS)
     return within_limits
+
+
+def _echoes_in_text(timed, letters):
+    timed.press("ZZ", "ZZ")
+    figures = []
+    for letter in letters:
+        figures.append(timed.press(letter, f"ZZ{letter}"))
+        timed.press(BACKSPACE, "ZZ")
+    return figures
+
+
+def _echoes_in_pixels(timed, letters):
+    # The caret does not blink, so nothing but a letter makes another picture.
+    empty, figures = timed.terminal.screen.pictures[-1].data, []
+    for letter in letters:
+        figures.append(timed.press_for_picture(letter, lambda data: data != empty))
+        timed.press_for_picture(BACKSPACE, lambda data: data == empty)
+    return figures
 
 
 def scroll(site, _rounds):
