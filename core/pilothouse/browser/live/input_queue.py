@@ -14,7 +14,7 @@ from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
 from pilothouse.browser.live.input import FieldEntry, InputForwarder
 from pilothouse.browser.tab import Tab
-from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste
+from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste, Wheel
 
 MAX_WAITING = 5000
 _STALL_SECONDS = 1.0
@@ -40,6 +40,23 @@ class _Input:
     @property
     def is_click(self) -> bool:
         return isinstance(self.gesture, Mouse) and self.gesture.action == "down"
+
+    def absorb_wheel(self, earlier: "_Input") -> bool:
+        """Adds an earlier turn of the wheel to this one, if it went the same way at the same place.
+
+        A wheel can turn faster than a page follows it, and the page must stop when the wheel does.
+        """
+        own, other = self.gesture, earlier.gesture
+        if not (
+            isinstance(own, Wheel)
+            and isinstance(other, Wheel)
+            and (self.tab, self.document) == (earlier.tab, earlier.document)
+            and (own.x, own.y) == (other.x, other.y)
+            and min(own.dx * other.dx, own.dy * other.dy) >= 0
+        ):
+            return False
+        self.gesture = own.model_copy(update={"dx": own.dx + other.dx, "dy": own.dy + other.dy})
+        return True
 
 
 class InputQueue:
@@ -72,7 +89,8 @@ class InputQueue:
         """Queues a gesture at once. Returns when it is handled, or after a few seconds."""
         waiting = _Input(tab, tab.document, gesture)
         # A mouse moves faster than a page follows it, so a move replaces one that still waits.
-        if waiting.is_move and len(self._waiting) > 1 and self._waiting[-1].is_move:
+        last = self._waiting[-1] if len(self._waiting) > 1 else None
+        if last and ((waiting.is_move and last.is_move) or waiting.absorb_wheel(last)):
             self._waiting.pop().handled.set()
         self._waiting.append(waiting)
         if tab.dialog:
