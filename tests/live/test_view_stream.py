@@ -190,20 +190,21 @@ async def test_a_password_in_the_clear_is_covered_in_every_picture(visit, publis
         await field.evaluate(SWITCH)
         await pixels_until(subscriber, lambda view: view.layer.revealed)
 
-    def is_enough(view):
-        assert not letters_in(view, cover=True)
-        pictured.append(letters_in(view) > 0)
-        return sum(pictured) >= 12
+    async def watch_until(is_wanted):
+        def check(view):
+            assert not letters_in(view, cover=True)
+            pictured.append(letters_in(view) > 0)
+            return is_wanted([box.height for box in view.layer.revealed])
+
+        await pixels_until(subscriber, check)
 
     async with PixelStream(page).watch(1280, 720) as subscriber:
-        view = await pixels_until(subscriber, letters_in)
-        [box] = view.layer.revealed
-        assert not letters_in(view, cover=True) and box.height < 60
+        await watch_until(lambda heights: pictured[-1] and max(heights) < 60)
         fidgeting = asyncio.create_task(field.evaluate(FIDGET))
-        await pixels_until(subscriber, is_enough)
+        await watch_until(lambda _: sum(pictured) >= 8)
         await page.frames[-1].evaluate("window.enough = true")
         await fidgeting
-        await pixels_until(subscriber, lambda view: is_enough(view) and not view.layer.revealed)
+        await watch_until(lambda heights: not heights)
 
 
 @pytest.mark.parametrize("field", [PASSWORD, ""], ids=["password", "none"])

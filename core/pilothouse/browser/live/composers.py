@@ -96,7 +96,7 @@ class Composer(ABC):
             self._settling.cancel()
         if not self._passwords.is_settled(picture):
             loop = asyncio.get_running_loop()
-            self._settling = loop.call_later(2 * DRAWING_SECONDS, self._screencast.restart)
+            self._settling = loop.call_later(DRAWING_SECONDS, self._screencast.restart)
 
     def _publish(self, view: PageView) -> None:
         if view != self._view:

@@ -6,6 +6,7 @@ around that moment, and errs on the side of covering.
 
 import time
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playwright.async_api import Frame, Page
@@ -13,7 +14,7 @@ from playwright.async_api import Frame, Page
 from pilothouse.browser.live.screencast import Picture
 from pilothouse.protocol.live_view import Box
 
-DRAWING_SECONDS = 0.15  # how long before a picture the page may have been as it shows
+DRAWING_SECONDS = 0.4  # how long before a picture the page may have been as it shows
 _KEPT_SECONDS = 3.0
 _MARGIN = 2
 
@@ -23,6 +24,7 @@ class PasswordField(Box):
 
     id: float
     switches: int  # how often it has been shown or hidden
+    scrolls: int  # how often anything in its document has scrolled
     filled: bool
     clear: bool
 
@@ -90,22 +92,24 @@ def password_history_of(page: Page) -> PasswordHistory:
 
 
 def _boxes_to_cover(readings: list[_Reading], picture: Picture) -> list[Box]:
-    sightings = defaultdict[float, list[tuple[PasswordField, _Reading]]](list)
-    for reading in readings:
-        for field in reading.fields:
-            if field.width:
-                sightings[field.id].append((field, reading))
+    sightings = defaultdict[float, list[PasswordField]](list)
+    for field in (field for reading in readings for field in reading.fields if field.width):
+        sightings[field.id].append(field)
+    across, down = zip(picture.scroll, *(reading.scroll for reading in readings), strict=True)
     boxes = []
     for seen in sightings.values():
-        fields = [field for field, _ in seen]
-        was_clear = any(field.clear or field.switches != fields[0].switches for field in fields)
-        if not (was_clear and any(field.filled for field in fields)):
+        was_clear = any(field.clear for field in seen) or _varies([f.switches for f in seen])
+        if not (was_clear and any(field.filled for field in seen)):
             continue
-        left, right = _span([(f.x, f.width, r.scroll[0] - picture.scroll[0]) for f, r in seen])
-        top, bottom = _span([(f.y, f.height, r.scroll[1] - picture.scroll[1]) for f, r in seen])
-        left, top, right, bottom = (edge * picture.zoom for edge in (left, top, right, bottom))
-        if len(seen) < len(readings):  # nothing tells which way it came or went
-            left, top, right, bottom = 0, 0, picture.width, picture.height
+        left, right = _span([(field.x, field.width) for field in seen], picture.zoom)
+        top, bottom = _span([(field.y, field.height) for field in seen], picture.zoom)
+        # What moves may have turned round between two readings, so it can be anywhere on its way.
+        came_or_went = len(seen) < len(readings)
+        if came_or_went or _varies(across) or _varies([field.x for field in seen]):
+            left, right = 0, picture.width
+        scrolled = _varies(down) or _varies([field.scrolls for field in seen])
+        if came_or_went or scrolled or _varies([field.y for field in seen]):
+            top, bottom = 0, picture.height
         left, top = max(left, 0), max(top, 0)
         width, height = min(right, picture.width) - left, min(bottom, picture.height) - top
         if width > 0 and height > 0:
@@ -113,11 +117,11 @@ def _boxes_to_cover(readings: list[_Reading], picture: Picture) -> list[Box]:
     return boxes
 
 
-def _span(places: list[tuple[float, float, float]]) -> tuple[float, float]:
-    """Returns the ends, along one axis, of all that a field may take up in a picture.
+def _varies(numbers: Sequence[float]) -> bool:
+    return max(numbers) - min(numbers) >= 1
 
-    Each place has the field's start and length, and how much further than in the picture the page
-    was scrolled. The field may have scrolled with the page, or not.
-    """
-    starts = [start + shift for start, _, scrolled in places for shift in (0, scrolled)]
-    return min(starts) - _MARGIN, max(starts) + max(length for _, length, _ in places) + _MARGIN
+
+def _span(places: list[tuple[float, float]], zoom: float) -> tuple[float, float]:
+    """Returns the ends, in the picture, of what holds all of these starts and lengths."""
+    start, end = min(at for at, _ in places), max(at + length for at, length in places)
+    return start * zoom - _MARGIN, end * zoom + _MARGIN

@@ -49,20 +49,24 @@ export function hidesText(field) {
   return field.type === "password" || styleOf(field).webkitTextSecurity !== "none";
 }
 
-// Counts how often a field is shown or hidden, since a glimpse may fall between two readings.
-function trackSwitches(field) {
-  const track = { id: Math.floor(Math.random() * 1e12), switches: 0 };
+// Counts what may happen to a field and be undone between two readings: a glimpse, or a scroll.
+function trackChanges(field) {
+  const track = { id: Math.floor(Math.random() * 1e12), switches: 0, scrolls: 0 };
   let hidden = hidesText(field);
   new MutationObserver(() => {
     if (hidden !== hidesText(field)) [hidden, track.switches] = [!hidden, track.switches + 1];
   }).observe(field, { attributes: true });
+  // A scroll event does not leave its shadow root.
+  for (let root = field.getRootNode(); root; root = root.host?.getRootNode()) {
+    EventTarget.prototype.addEventListener.call(root, "scroll", () => track.scrolls++, { capture: true, passive: true });
+  }
   return track;
 }
 
 // Tells whether a field hides its text or ever did. That is remembered, because a
 // "show password" button changes the field's type.
 export function isPassword(field) {
-  if (hidesText(field) || /-password\b/i.test(field.getAttribute("autocomplete"))) field[WAS_PASSWORD] ??= trackSwitches(field);
+  if (hidesText(field) || /-password\b/i.test(field.getAttribute("autocomplete"))) field[WAS_PASSWORD] ??= trackChanges(field);
   return field[WAS_PASSWORD] !== undefined;
 }
 
