@@ -1,10 +1,25 @@
 """The operator enlarges a page's picture, and scans its QR code from the screen."""
 
-from textual import events
+import base64
+import io
+import math
+from contextlib import suppress
 
+import pytest
+from PIL import Image, ImageDraw
+from textual import events
+from textual.geometry import Size
+
+from pilothouse.protocol.live_view import Box, PageView, TextLayer
+from pilothouse_tui.demo.screen_reader import screen_rows
+from pilothouse_tui.features.close_up.blocks import block_cells
+from pilothouse_tui.features.close_up.pictures import PagePictures
+from pilothouse_tui.features.close_up.redrawing import code_image, encode
+from pilothouse_tui.liveview import LiveView
+from pilothouse_tui.liveview.painting import strip_of
 from tests.harness import qr_makes
 from tests.harness.console import GIVE_BACK
-from tests.harness.screen_picture import CELL_HEIGHT, CELL_WIDTH, codes_in, pixels, scan
+from tests.harness.screen_picture import CELL_HEIGHT, CELL_WIDTH, paint_rows, pixels, scan
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 128, 0), (0, 0, 255)
 PICTURES = """<style>svg { position: absolute }</style>Three pictures
@@ -24,18 +39,23 @@ CAPTCHA = """<svg style="background: red" width=600 height=300></svg>
 """
 
 
-def colour_at(console, across=0.5, down=0.5):
-    image = pixels(console)
-    return image.getpixel((int(image.width * across), int(image.height * down)))
+def colour_at(console, down=0.5):
+    width, height = console.app.size
+    row = screen_rows(console.app)[int(height * down)]
+    return paint_rows([row.crop(width // 2)], (1, 1)).getpixel((0, 0))
 
 
 async def shows(console, colour):
-    await console.until(lambda: colour_at(console) == colour)
+    await console.until(lambda: math.dist(colour_at(console), colour) < 12)  # a step's is lossy
 
 
 async def scans(console, text):
-    await console.until(lambda: [code.text for code in codes_in(pixels(console))] == [text])
-    assert scan(pixels(console)) == text
+    def is_drawn():
+        # The note that came before it may take a moment longer to go.
+        with suppress(AssertionError, ValueError):
+            return "redrawn" in console.text and scan(pixels(console)) == text
+
+    await console.until(is_drawn)
     assert "otpauth" not in console.text
 
 
@@ -44,7 +64,9 @@ def click(console, x, y):
         console.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
 
 
-async def test_a_qr_code_of_200_characters_scans_from_the_screen(open_console):
+@pytest.mark.parametrize("no_color", ["", "1"])
+async def test_a_qr_code_of_200_characters_scans(open_console, monkeypatch, no_color):
+    monkeypatch.setenv("NO_COLOR", no_color)
     console = await open_console((120, 36))
     first, second = qr_makes.secret("first"), qr_makes.secret("zwölf-二番目")
     await console.open("<svg width=900 height=200></svg>" + qr_makes.table(first))
@@ -98,6 +120,12 @@ async def test_a_click_opens_that_picture_and_follows_it_until_it_goes(open_cons
     await console.take_helm()
     await onlooker.until(lambda: colour_at(onlooker, down=0.3) != RED)
 
+    await console.press(GIVE_BACK, "h", "left")
+    await console.until(lambda: console.app.screen.query_one(LiveView).page)
+    await console.press("z")
+    await console.sees("Picture 1 of")
+    await shows(console, RED)
+
 
 async def test_a_captcha_is_read_clicked_and_typed_at_the_helm(open_console):
     console = await open_console((120, 36))
@@ -118,3 +146,24 @@ async def test_a_captcha_is_read_clicked_and_typed_at_the_helm(open_console):
     console.burst("enter", GIVE_BACK)
     assert (await handoff)["success"]
     assert (await console.call("get", "title"))["data"]["title"] == "true"
+
+
+@pytest.mark.parametrize("contents", [b"0123", "あいうえ".encode(), b"\x93\x5f\xe4\xaa", b"\0\xff"])
+def test_a_code_keeps_its_bytes_and_a_revealed_password_is_covered(contents):
+    image, file = Image.new("RGB", (400, 300), RED), io.BytesIO()
+    image.paste(code_image(encode(contents)))
+    image.save(file, "PNG")
+    layer = TextLayer(revealed=[Box(x=300, y=250, width=80, height=20)])
+    picture = base64.b64encode(file.getvalue()).decode()
+    page = PagePictures(PageView(picture=picture, width=400, height=300, layer=layer))
+    assert [each.code for each in page.pictures] == [contents]
+    assert encode(contents).mode != "kanji"
+    assert RED not in {colour for _, colour in page.image.crop((300, 250, 380, 270)).getcolors()}
+
+
+def test_edges_are_drawn_to_an_eighth_of_a_cell():
+    image = Image.new("RGB", (32, 16), BLUE)
+    for box in ((0, 0, 2, 7), (8, 3, 15, 7), (20, 0, 23, 3), (16, 4, 19, 7), (28, 12, 31, 15)):
+        ImageDraw.Draw(image).rectangle(box, RED)
+    drawn = paint_rows(map(strip_of, block_cells(image, Size(4, 2))), (4, 2))
+    assert drawn == image.resize(drawn.size, Image.Resampling.NEAREST)

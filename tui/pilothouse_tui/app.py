@@ -118,9 +118,9 @@ class Console(KeyedApp, GraphicsApp):
             await asyncio.wait([self._hub_task])
 
     async def on_live_pane_picture_clicked(self, click: LivePane.PictureClicked) -> None:
-        await self.push_screen(
-            CloseUpScreen.of_tab(self.hub, click.session, click.tab, click.region)
-        )
+        if self._helm_screen is None:  # a key straight after the click may have taken the helm
+            close_up = CloseUpScreen.of_tab(self.hub, click.session, click.tab, click.region)
+            await self.push_screen(close_up)
 
     def set_caption(self, caption: str) -> None:
         """Set the caption under the header. Any thread may call this."""

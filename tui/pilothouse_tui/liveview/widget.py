@@ -70,6 +70,11 @@ class LiveView(Widget, can_focus=True):
         self._compose_scene()
 
     @property
+    def page(self) -> PageView | None:
+        """The frame on display."""
+        return self._view
+
+    @property
     def painter(self) -> Painter | None:
         """What draws this view's real pixels, or None if the view is drawn in cells."""
         graphics = graphics_of(self.app)

@@ -14,6 +14,8 @@ from textual.content import Content
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.orders import DeletePictures, Export, ListPastSessions
 from pilothouse.protocol.timeline import Entry
+from pilothouse_tui.features.close_up import CLOSE_UP
+from pilothouse_tui.features.close_up.screen import CloseUpScreen
 from pilothouse_tui.features.timeline.details import detail_lines
 from pilothouse_tui.features.timeline.picture_pane import PicturePane, why_no_picture
 from pilothouse_tui.features.timeline.row_text import claim, joined, project_of
@@ -29,6 +31,7 @@ from pilothouse_tui.keymap.shared_bindings import (
     QUIT,
     command,
 )
+from pilothouse_tui.liveview import LiveView
 from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import MUTED, format_count, short_path
@@ -80,6 +83,7 @@ class TimelineScreen(ListScreen):
             id="timeline.delete-pictures",
             show=True,
         ),
+        CLOSE_UP.binding("close_up"),
         command("left", "to_picture(-1)", "Previous picture", id="timeline.previous-picture"),
         command("right", "to_picture(1)", "Next picture", id="timeline.next-picture"),
         command("home", "to_end('first')", "First row", id="list.first"),
@@ -162,6 +166,12 @@ class TimelineScreen(ListScreen):
 
     def action_pan(self, across: int, down: int) -> None:
         self._picture.pan(across, down)
+
+    async def action_close_up(self) -> None:
+        if page := self._picture.query_one(LiveView).page:
+            await self.app.push_screen(CloseUpScreen(self._hub, page))
+        else:
+            self.notify("This row shows no picture.", severity="warning")
 
     def action_enlarge(self) -> None:
         self.set_focus(self.steps)
