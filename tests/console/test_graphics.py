@@ -86,6 +86,6 @@ def test_sixel_decodes_to_the_same_picture(seed):
         x, y = chance.randrange(image.width), chance.randrange(image.height)
         box = x, y, x + chance.choice((1, 2, 30)), y + chance.choice((1, 7))
         image.paste(tuple(chance.choice((0, 102, 255)) for _ in "rgb"), box)
-    decoded = decode_sixel(SixelOutput(256, Size(1000, 1000), in_tmux=False).encode(image))
+    decoded = decode_sixel(SixelOutput(256, Size(1000, 1000)).encode(image))
     assert decoded.size == image.size
     assert max(most for _, most in ImageChops.difference(decoded, image).getextrema()) <= 3

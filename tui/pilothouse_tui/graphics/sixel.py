@@ -8,9 +8,7 @@ from textual.geometry import Size
 from pilothouse_tui.graphics.output import InCellOutput, Piece
 
 _MOST_COLOURS = 128  # more take longer, and add little to a web page
-# tmux takes 1 MB at a time, and does not pass on the limit of xterm, which is 1,000 pixels a side.
-_LARGEST_IN_TMUX = Size(1000, 600)
-_BAND = 6
+BAND = 6  # rows of pixels
 _ONLY = [bytes(index == colour for index in range(256)) for colour in range(256)]
 _CHARACTERS = bytes((bits + 63) % 256 for bits in range(256))
 # Blanks go first, since they are most of a line and this pattern is the quicker.
@@ -20,22 +18,20 @@ _RUNS = re.compile(rb"\?{4,}"), re.compile(rb"([@-~])\1{3,}")
 class SixelOutput(InCellOutput):
     """Draws within the colours and the size in pixels that the terminal allows."""
 
-    def __init__(self, colours: int, largest: Size, *, in_tmux: bool) -> None:
+    def __init__(self, colours: int, largest: Size) -> None:
         super().__init__()
         self._colours = max(min(colours, _MOST_COLOURS), 2)
-        self._largest = _LARGEST_IN_TMUX if in_tmux else largest
-        # tmux rounds the height up to whole bands, and drops a picture that text then touches.
-        self._height_step = _BAND if in_tmux else 1
+        self._largest = largest
 
     def largest_piece(self, cell: Size) -> Size:
         columns, rows = self._largest.width // cell.width, self._largest.height // cell.height
-        return Size(max(columns, 1), max(rows - rows % self._height_step, 1))
+        return Size(max(columns, 1), max(rows, 1))
 
     def encode(self, image: Image.Image) -> str:
-        width, height = image.width, image.height - image.height % self._height_step
+        width, height = image.size
         indexed = image.quantize(self._colours, Image.Quantize.FASTOCTREE)
         palette = [round(value / 2.55) for value in indexed.getpalette() or []]
-        data, step = indexed.tobytes()[: width * height], width * _BAND
+        data, step = indexed.tobytes(), width * BAND
         bands = (_band(data[start : start + step], width) for start in range(0, len(data), step))
         colours = (
             "#{};2;{};{};{}".format(colour, *palette[3 * colour : 3 * colour + 3])

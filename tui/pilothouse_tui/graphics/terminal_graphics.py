@@ -23,6 +23,7 @@ from pilothouse_tui.graphics.output import Output, move_to
 from pilothouse_tui.graphics.pacing import Pacer
 from pilothouse_tui.graphics.painter import Painter
 from pilothouse_tui.graphics.sixel import SixelOutput
+from pilothouse_tui.graphics.sixel_in_tmux import SixelInTmuxOutput
 from pilothouse_tui.graphics.support import (
     ASK_CELL_SIZE,
     ASK_SIXEL_LIMITS,
@@ -134,10 +135,10 @@ class TerminalGraphics:
         match protocol:
             case "kitty":
                 self._use(KittyInTmuxOutput() if in_tmux else KittyOutput())
+            case "sixel" if in_tmux:
+                self._use(SixelInTmuxOutput(support.sixel_colours))
             case "sixel":
-                self._use(
-                    SixelOutput(support.sixel_colours, support.largest_sixel, in_tmux=in_tmux)
-                )
+                self._use(SixelOutput(support.sixel_colours, support.largest_sixel))
             case "iterm2":
                 self._use(Iterm2Output())
             case _:
