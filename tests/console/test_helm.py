@@ -70,7 +70,7 @@ async def test_a_handoff_can_be_failed_from_the_helm_and_quitting_is_not_done(co
     call = console.start("handoff", "Please try again")
     await console.sees("Please try again")
     await console.take_helm()
-    await console.quit("f10")
+    await console.quit("shift+f10")
     assert "The operator quit" in (await call)["text"]
     assert (await console.call("get", "title"))["success"]
 

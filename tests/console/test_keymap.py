@@ -93,6 +93,10 @@ def test_a_newer_key_gives_way_to_a_table_that_already_uses_it(tmp_path):
     keymap = Keymap(read(tmp_path, 'session.watch = ["m", "M"]\nhelm.give = "ctrl+t"'))
     assert (keymap.keys("session.watch"), keymap.keys("session.note")) == (["m", "M"], [])
     assert keymap.keys("helm.give-note") == keymap.keys("app.phone") == []
+    for table in ('helm.quit = "f10"', 'helm.quit = "f20"\nhelm.reload = "f10"'):
+        assert Keymap(read(tmp_path, table)).keys("helm.give-alt") == []
+    keymap = Keymap(read(tmp_path, 'helm.help = ["shift+f10", "ctrl+g", "ctrl+l"]'))
+    assert [keymap.keys(f"helm.{id}") for id in ("quit", "later", "link")] == [[], [], []]
 
 
 async def test_saved_keys_apply_at_once_show_everywhere_and_swallow_no_text(console, capsys):

@@ -1,5 +1,6 @@
 """A loopback web site whose pages a test sets, and which remembers what it was asked."""
 
+import base64
 import itertools
 import socket
 import threading
@@ -23,6 +24,7 @@ class Site:
         self.cross_site = f"http://localhost:{port}"  # the same server, as another site
         self.pages = {}
         self.hits = []
+        self.locks = {}  # the Authorization header that a path needs
         self._numbers = itertools.count(1)
 
     def page(self, body, path=None, *, status=200, headers=None):
@@ -34,6 +36,13 @@ class Site:
             body,
         )
         return self.origin + path
+
+    def locked_page(self, body, name, password):
+        """Serve `body` behind Basic authentication, and return its URL."""
+        url = self.page(body)
+        token = base64.b64encode(f"{name}:{password}".encode()).decode()
+        self.locks[url.removeprefix(self.origin)] = f"Basic {token}"
+        return url
 
     def redirect(self, to, path=None):
         return self.page("", path, status=302, headers={"Location": to})
@@ -54,6 +63,9 @@ def serving():
             site.hits.append(hit)
             missing = (404, {"Content-Type": "text/html"}, "No such page")
             status, headers, body = site.pages.get(self.path.partition("?")[0], missing)
+            if site.locks.get(self.path) not in (None, hit.headers.get("authorization", "")):
+                status, body = 401, "Keep out"
+                headers = headers | {"WWW-Authenticate": 'Basic realm="Hold"'}
             body = body(hit) if callable(body) else body
             body = body.encode() if isinstance(body, str) else body
             with suppress(ConnectionError):

@@ -83,3 +83,34 @@ async def test_the_link_of_a_hand_off_is_shown_copied_and_opened(open_console, l
 )
 def test_a_countdown_knows_when_it_next_changes(seconds, words, holds):
     assert countdown(seconds) == (words, holds)
+
+
+async def test_a_hand_off_is_left_open_and_then_passed_to_the_link(open_console):
+    console = await open_console((80, 24))
+    await console.open("<input autofocus>")
+    handoff = console.start("handoff", "Please sign in")
+    await console.sees("Please sign in")
+    await console.take_helm()
+    await console.sees("F10/ctrl+] Done  ctrl+g Finish later  ctrl+l Pass to link  F12 Deny  F1")
+    console.burst(*"half-4417", "ctrl+g")
+    await console.until(lambda: "left the hand-off open" in str(console.app.hub.feed))
+    await console.sees("Please sign in", "Take the helm")
+    await console.take_helm()
+    console.burst("ctrl+l", "c")
+    await console.sees("Pass the helm", "clipboard")
+    held = console.start("get", "value", "input")
+
+    with viewing(console.app.clipboard) as person:
+        await console.press("escape")
+        await console.until(lambda: not person.state["helm_offered"])
+        assert await asyncio.to_thread(person.attempt, "take-helm")
+        await console.press("ctrl+l")
+        await console.until(lambda: person.state["helm_offered"])
+        await asyncio.to_thread(person.order, "take-helm")
+        await console.sees("PASSED TO THE LIVE LINK")
+        await console.press("f10")
+        await console.sees("◉ helm via link")
+        assert not handoff.done() and not held.done()
+        await asyncio.to_thread(person.order, "return-helm")
+    assert (await handoff).ok()["data"]["answeredBy"] == "link"
+    assert "half-4417" not in (await held).ok().text

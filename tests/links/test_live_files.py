@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from pilothouse.browser.live.helm_chooser import is_accepted
 from pilothouse.protocol import orders
+from pilothouse.protocol.file_types import is_accepted
 from tests.harness.hub import OPEN
 from tests.harness.phone import PHONE
 from tests.harness.viewer import link_of, viewing

@@ -366,3 +366,28 @@ async def test_a_paired_phone_sees_all_of_a_handoff_and_can_go_back(new_hub, sit
         operator.send(orders.RevokeDevice(device=operator.latest["devices"].devices[0].id))
         await expect(page.get_by_role("heading")).to_have_text("This session has ended")
         await expect(back).to_be_visible()
+
+
+async def test_a_passed_helm_signs_in_picks_a_date_and_copies(agent, operator, site, visit):
+    page_text = f"{ROWS}<input type=date onchange='next.value = `Due ${{value}}`'><input id=next>"
+    agent.attempt("open", site.locked_page(page_text, "ada", "kelp-7781"))
+    operator.send(orders.TakeHelm(session=agent.session))
+    operator.send(orders.OfferHelm(session=agent.session, offered=True))
+    link = link_of(operator, agent.session)
+    page = await visit(link, permissions=["clipboard-read", "clipboard-write"])
+    await expect(page.locator("#cover-title")).to_have_text("The operator is passing you the helm")
+    await take(page)
+    await expect(page.locator("#sign-in")).to_contain_text(site.origin)
+    await page.locator("#sign-in-name").fill("ada")
+    await page.locator("#sign-in-password").fill("kelp-7781")
+    await press(page, "Sign in")
+    await expect(page.locator("#sign-in")).to_be_hidden()
+    await page.mouse.click(*await spot(page, 390, 25))
+    await page.locator("#picker-value").fill("2031-12-24")
+    await press(page, "Set")
+    await expect(page.locator("#picker")).to_be_hidden()
+    await click_row(page, 1)
+    await page.keyboard.press("Control+a")
+    await page.keyboard.press("Control+c")
+    await expect(page.locator("#toast")).to_have_text("Copied 14 characters.")
+    assert await page.evaluate("navigator.clipboard.readText()") == "Due 2031-12-24"

@@ -172,6 +172,21 @@ def test_nothing_typed_at_the_helm_reaches_a_client(create, operator, site):
         assert not cdp.events("Log.entryAdded")
 
 
+def test_an_http_sign_in_at_the_helm_does_not_reach_a_client(create, operator, site):
+    user = create()
+    locked = site.locked_page("Inside", "ada", PASSWORD)
+    user.attempt("open", locked)
+    with cdp_client(user.made["cdpUrl"], "Network") as cdp:
+        operator.send(orders.TakeHelm(session=user.session))
+        asked = eventually(lambda: operator.session(user.session).take_over.sign_in)
+        answer = {"sign_in": asked.id, "credentials": ("ada", PASSWORD)}
+        operator.send(orders.AnswerSignIn(session=user.session, **answer))
+        operator.send(orders.ReturnHelm(session=user.session))
+        cdp.ask("Page.navigate", cdp.page, url=locked)
+        cdp.until(lambda message: "Authorization" in str(message))
+        assert site.hits_on(locked)[-1].headers["authorization"].split()[1] not in str(cdp.heard)
+
+
 def test_playwright_carries_on_after_a_take_over(create, connect, operator, site):
     user = create()
     name, page = user.session, connect(user.made["cdpUrl"])

@@ -54,6 +54,13 @@ class Console(KeyedApp, GraphicsApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]
     BINDINGS = [
         command("ctrl+right_square_bracket", "give_back", "Give the helm back", id="helm.give"),
+        command("f10", "give_back", "Give the helm back", id="helm.give-alt"),
+        command(
+            "ctrl+g",
+            "give_back(True)",
+            "Give the helm back, and leave the request open",
+            id="helm.later",
+        ),
         command(
             "ctrl+o",
             "give_back_read_only",
@@ -172,10 +179,10 @@ class Console(KeyedApp, GraphicsApp):
             return self._helm_screen is not None and self._helm_screen.returns_to_agent
         return action != "give_back" or self._helm_screen is not None
 
-    async def action_give_back(self) -> None:
+    async def action_give_back(self, later: bool = False) -> None:
         if screen := self._helm_screen:
             await screen.flush_gestures()
-            screen.action_give_back()
+            screen.action_give_back(later=later)
 
     async def action_give_back_read_only(self) -> None:
         if screen := self._helm_screen:

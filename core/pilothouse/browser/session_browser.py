@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import anyio
-from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, HttpCredentials, Page
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.failures import Category, Failure, NextAction, invalid
@@ -58,6 +58,8 @@ class SessionBrowser:
         self.blocked_navigations: list[BlockedNavigation] = []
         self.origins: set[str] = set()  # all that may have stored something
         self.popups_seen = 0
+        self.has_persons_sign_in = False  # by HTTP authentication, which requests now carry
+        self.http_credentials: HttpCredentials | None = None  # the agent's, for every site
         self.shared_with_client = False  # whose tabs come and go without the agent
         self.dismisses_dialogs = False  # when nobody will come back to answer one
         self.on_end: Callable[[], None] = lambda: None  # closed or lost; it may run twice

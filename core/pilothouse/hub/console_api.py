@@ -53,7 +53,7 @@ class _ConsoleSocket:
         self._id = id
         self._viewer = Viewer.OBSERVER if read_only else Viewer.OPERATOR
         self._frames = FrameSender(core, self._viewer, self._send)
-        self._handler = OrderHandler(core, self._frames, id, self._viewer)
+        self._handler = OrderHandler(core, self._frames, id, self._viewer, self._send)
         self._sent: dict[str, events.Event] = {}
         self._orders: deque[orders.Numbered] = deque()
         self._ordered = ChangeSignal()

@@ -6,6 +6,7 @@ from typing import Any
 import anyio
 
 from pilothouse.base.failures import Category, Failure
+from pilothouse.browser.live.helm_clipboard import CopySender
 from pilothouse.hub import state
 from pilothouse.hub.frames import FrameSender
 from pilothouse.pipeline.console_context import ConsoleContext, operator_name
@@ -22,14 +23,16 @@ READ_ONLY = "This console is read-only."
 class OrderHandler:
     """Carries out the core's own orders, and passes the others to their features."""
 
-    def __init__(self, core: Core, frames: FrameSender, console: str, viewer: Viewer) -> None:
+    def __init__(
+        self, core: Core, frames: FrameSender, console: str, viewer: Viewer, send: CopySender
+    ) -> None:
         self._core = core
         self._frames = frames
         self._id = console
         self._viewer = viewer
         self._operator = operator_name(f"console {console}")
         self._console = ConsoleContext(core, console, self._operator)
-        self._helm_input = HelmInput(core.helm, core.tab_views, console, self._operator)
+        self._helm_input = HelmInput(core.helm, core.tab_views, console, self._operator, send)
         self._handlers = {
             kind: handler
             for feature in core.features
@@ -54,7 +57,7 @@ class OrderHandler:
             case orders.ReturnHelm():
                 await self._give_back(console.any_session(order.session), order)
             case _ if isinstance(order, HelmOrder):
-                await self._helm_input.handle(console.any_session(order.session), order)
+                return await self._helm_input.handle(console.any_session(order.session), order)
             case orders.Watch():
                 self._frames.watch(order)
             case orders.NextFrame():

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from pilothouse.protocol.live_view import PageView
+from pilothouse.protocol.live_view import KeyPress, PageView, Paste
 from pilothouse.protocol.phone import DeviceInfo, NotifierInfo, PairingInfo
 from pilothouse.protocol.state import (
     GrantInfo,
@@ -114,6 +114,15 @@ class Frame(Model):
     view: PageView
 
 
+class Copied(Model):
+    """Carries text that the person at the helm has copied. Nobody else is sent it."""
+
+    event: Literal["copied"] = "copied"
+    text: str = Field(default="", repr=False)  # with no control characters but tabs and newlines
+    by_page: bool = False  # the page chose the text, in answer to a click or a key
+    refusal: str | None = None  # why there is no text
+
+
 class Reply(Model):
     """Answers the order with this `number`. `error` says why the order failed."""
 
@@ -129,6 +138,7 @@ class Reply(Model):
     url: str | None = None  # for GetLink and StartPairing
     task: str | None = None  # for StartTask
     png: str | None = None  # base64, for TakeScreenshot
+    keys: list[KeyPress | Paste] = []  # for CollectKeys
     inspection: Inspection | None = None  # for Inspect
     healing: Healing | None = None  # for ReviewHealing
 
@@ -144,6 +154,7 @@ Event = (
     | Controls
     | Activity
     | Frame
+    | Copied
     | Reply  # one to a line, so that a feature adds a line
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])

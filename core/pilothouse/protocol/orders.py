@@ -2,11 +2,13 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Base64Bytes, Field, PositiveInt
 
 from pilothouse.protocol.live_view import Gesture
 from pilothouse.protocol.state import Model
 
+MAX_FILES = 50  # in one choice
+MAX_FILE_MEGABYTES = 20  # of them all
 NOTE_LIMIT = 2000
 NoteText = Annotated[str, Field(max_length=NOTE_LIMIT)]  # for the agent; blank: no note
 
@@ -102,7 +104,7 @@ class NextFrame(BaseOrder):
 
 
 class Steer(BaseOrder):
-    """Sends input to the active tab. This and the next six orders need the helm."""
+    """Sends input to the active tab. This and all orders up to `OfferHelm` need the helm."""
 
     order: Literal["steer"] = "steer"
     session: str
@@ -157,6 +159,72 @@ class AnswerCodeWarning(BaseOrder):
     order: Literal["answer-code-warning"] = "answer-code-warning"
     session: str
     reload: bool
+
+
+class OfferedFile(Model):
+    """Describes a file on the person's own device. It has a name and no path."""
+
+    name: str
+    type: str = Field(max_length=255)
+    size: int = Field(ge=0)
+
+
+class OfferFiles(BaseOrder):
+    """Begins to answer the page's file chooser. The files' bytes follow, one after the other."""
+
+    order: Literal["offer-files"] = "offer-files"
+    session: str
+    chooser: str
+    files: list[OfferedFile]
+
+
+class FilePart(BaseOrder):
+    """Carries the next bytes of the offered files."""
+
+    order: Literal["file-part"] = "file-part"
+    session: str
+    data: Base64Bytes = Field(repr=False)
+
+
+class CancelChooser(BaseOrder):
+    """Closes the page's file chooser with no files."""
+
+    order: Literal["cancel-chooser"] = "cancel-chooser"
+    session: str
+    chooser: str
+
+
+class AnswerPicker(BaseOrder):
+    """Gives the field of the open picker a value, or with None leaves it as it is."""
+
+    order: Literal["answer-picker"] = "answer-picker"
+    session: str
+    picker: str
+    value: str | None = Field(repr=False)
+
+
+class AnswerSignIn(BaseOrder):
+    """Answers a request for HTTP authentication with a name and a password, or cancels it."""
+
+    order: Literal["answer-sign-in"] = "answer-sign-in"
+    session: str
+    sign_in: str
+    credentials: tuple[str, str] | None = Field(repr=False)
+
+
+class CollectKeys(BaseOrder):
+    """Asks for the keys that were kept from the page because a prompt had opened."""
+
+    order: Literal["collect-keys"] = "collect-keys"
+    session: str
+
+
+class OfferHelm(BaseOrder):
+    """Lets a viewer of the operator's own live link take the helm from this console, or not."""
+
+    order: Literal["offer-helm"] = "offer-helm"
+    session: str
+    offered: bool
 
 
 class TakeScreenshot(BaseOrder):
@@ -405,6 +473,13 @@ Order = (
     | AnswerDialog
     | ReleaseField
     | AnswerCodeWarning
+    | OfferFiles
+    | FilePart
+    | CancelChooser
+    | AnswerPicker
+    | AnswerSignIn
+    | CollectKeys
+    | OfferHelm
     | TakeScreenshot
     | GetLink
     | StartPairing

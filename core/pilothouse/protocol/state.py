@@ -65,6 +65,28 @@ class ChooserInfo(Model):
     folder: bool = False  # the input asks for a whole folder
 
 
+class PickerInfo(Model):
+    """Describes a field whose picker, or list of suggestions, the person at the helm has opened."""
+
+    id: str
+    type: str  # the input's, such as date or color
+    label: str = ""
+    value: str = ""
+    min: str = ""
+    max: str = ""
+    suggestions: list[str] = []  # from its datalist
+    problem: str = ""  # with the text whose paste has opened it
+
+
+class SignInInfo(Model):
+    """Describes a site's request for HTTP authentication."""
+
+    id: str
+    origin: str
+    realm: str  # the site's own words
+    in_the_clear: bool  # the password would cross the network unencrypted
+
+
 class TakeOverInfo(Model):
     """Describes a take-over that is under way."""
 
@@ -72,7 +94,10 @@ class TakeOverInfo(Model):
     keys_waiting: int = 0  # for a page that has stalled
     loss: str | None = None  # what input did not reach the page, and why
     code: CodeWarning | None = None  # an agent's code has run in the active tab's document
-    chooser: ChooserInfo | None = None  # in the active tab
+    # The browser's own windows, which no picture shows. Each is of the active tab.
+    chooser: ChooserInfo | None = None
+    picker: PickerInfo | None = None
+    sign_in: SignInInfo | None = None
 
 
 class NoteInfo(Model):

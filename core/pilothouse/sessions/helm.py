@@ -92,8 +92,10 @@ class Helm:
         self.pauses.change_session(session.name, paused)
         self._changes.notify()
 
-    async def take(self, session: Session, holder: str, by: str) -> None:
+    async def take(self, session: Session, holder: str, by: str, *, invited: bool = False) -> None:
         """Gives the session's helm to `holder`. `by` names the person for the journal.
+
+        A viewer who is `invited` has the operator's own link, and may take a helm that is offered.
 
         It returns once no agent step is running, so that none can see what the person does. A step
         that outlasts `STEP_GRACE_SECONDS` is cancelled.
@@ -102,7 +104,9 @@ class Helm:
         if session.helm == holder:
             return
         # Agents are given links, so a console outranks a link's viewer.
-        if session.helm and (through_link(holder) or not through_link(session.helm)):
+        is_passed = invited and session.take_over and session.take_over.offered
+        outranks = through_link(session.helm) and not through_link(holder)
+        if session.helm and not (outranks or is_passed):
             raise HelmRefused("Another console has the helm of this session.")
         if not session.browser:
             raise HelmRefused("This session has no browser open.")
@@ -123,6 +127,14 @@ class Helm:
             await session.browser.logs.pause()
         if is_new and session.take_over and session.kind != "watched":
             await session.take_over.begin()
+
+    def offer(self, session: Session, offered: bool, by: str) -> None:
+        """Lets the operator's live link take the helm straight from its console, or ends that."""
+        if session.take_over and session.take_over.offered != offered:
+            session.take_over.offered = offered
+            summary = "Offered the helm to the live link" if offered else "Kept the helm"
+            self._journal.add("control", session.agent, session.name, summary, "ok", by=by)
+            session.changed()
 
     async def release_after_grace(
         self, holder: str, is_back: Callable[[], object], seconds: float, among: Iterable[Session]

@@ -1,10 +1,14 @@
 """Carries out what a person does at a session's helm, from a console or through a live link."""
 
+from typing import Any
+
 import anyio
 
 from pilothouse.base.origins import complete_url
 from pilothouse.base.text import encodable
 from pilothouse.browser.errors import as_failure
+from pilothouse.browser.live.helm_clipboard import CopySender
+from pilothouse.browser.live.http_sign_in import allowing_sign_in
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import orders
@@ -26,6 +30,13 @@ HelmOrder = (
     | orders.AnswerCodeWarning
     | orders.GoTo
     | orders.Travel
+    | orders.OfferFiles
+    | orders.FilePart
+    | orders.CancelChooser
+    | orders.AnswerPicker
+    | orders.AnswerSignIn
+    | orders.CollectKeys
+    | orders.OfferHelm
 )
 
 
@@ -45,19 +56,34 @@ class HelmInput:
     that are started in turn keep their order, and none need wait for the one before.
     """
 
-    def __init__(self, helm: Helm, tab_views: TabViews, holder: str, by: str) -> None:
+    def __init__(
+        self,
+        helm: Helm,
+        tab_views: TabViews,
+        holder: str,
+        by: str,
+        send: CopySender,
+        *,
+        invited: bool = False,
+    ) -> None:
+        """`send` reaches this person alone. `invited` is as in `Helm.take`."""
         self._helm = helm
         self._tab_views = tab_views
         self._holder = holder
         self._by = by
+        self._send = send
+        self._invited = invited
 
-    async def handle(self, session: Session, order: HelmOrder) -> None:
-        """Carries out an order. Every order but `TakeHelm` needs this person to have the helm."""
+    async def handle(self, session: Session, order: HelmOrder) -> dict[str, Any] | None:
+        """Carries out an order, and returns the fields of its reply, if it has any.
+
+        Every order but `TakeHelm` needs this person to have the helm.
+        """
         if isinstance(order, orders.TakeHelm):
             # Whoever reconnects in mid-take has the helm, so the agent's step must still end.
             with anyio.move_on_after(ORDER_SECONDS + 1, shield=True):
-                await self._helm.take(session, self._holder, self._by)
-            return
+                await self._helm.take(session, self._holder, self._by, invited=self._invited)
+            return None
         take_over = self.require_helm(session)
         match order:
             case orders.ReturnHelm():
@@ -68,6 +94,14 @@ class HelmInput:
                     raise ValueError(f"The helm is given back, but {loss}")
             case orders.ReleaseField():
                 take_over.release(order.field, order.released)
+            case orders.OfferHelm():
+                self._helm.offer(session, order.offered, self._by)
+            case orders.CollectKeys():
+                return {"keys": await take_over.input.collect_kept(_KEYS_SECONDS)}
+            case orders.OfferFiles() | orders.FilePart():
+                await take_over.receive_files(order)
+            case orders.CancelChooser():
+                take_over.chooser.cancel(order.chooser)
             case orders.SwitchTab():
                 assert session.browser
                 session.browser.activate(session.browser.find_tab(order.tab))
@@ -75,10 +109,13 @@ class HelmInput:
                     take_over.input.discard("the page does not answer")
             case _:
                 tab = session.require_tab()
-                if through_link(self._holder):  # a console cannot answer a chooser
-                    take_over.chooser.catch_in(tab)
+                take_over.chooser.catch_in(tab)
+                take_over.sign_in.listen()
+                take_over.clipboard.send = self._send
+                take_over.keeps_keys = not through_link(self._holder)
                 await _act(take_over, tab, order)
                 self._tab_views.of(tab).refresh_text()
+        return None
 
     def require_helm(self, session: Session) -> TakeOver:
         """Returns this person's take-over of the session, or raises `ValueError`."""
@@ -105,15 +142,23 @@ async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
             if emptied := await take_over.remove_code():
                 fields = "1 field" if emptied == 1 else f"{emptied} fields"
                 raise ValueError(f"The page is clean, but {fields} could not be filled in again.")
+        case orders.AnswerPicker(value=None):
+            take_over.picker.close()
+        case orders.AnswerSignIn(credentials=None):
+            take_over.sign_in.cancel(order.sign_in)
         case _ if tab.dialog:
             raise ValueError("Answer the page's dialog first.")
+        case orders.AnswerPicker(value=str(value)):
+            await take_over.picker.answer(order.picker, value)
+        case orders.AnswerSignIn(credentials=(name, password)):
+            await take_over.give_credentials(order.sign_in, name, password)
         case orders.GoTo():
             url = complete_url(order.url)
             take_over.note_address(url)
             await take_over.input.flush(_KEYS_SECONDS)
-            await tab.page.goto(url, wait_until="commit")
+            await allowing_sign_in(tab.page.goto(url, wait_until="commit"))
         case orders.Travel():
             await take_over.input.flush(_KEYS_SECONDS)
             page = tab.page
             moves = {"back": page.go_back, "forward": page.go_forward, "reload": tab.reload}
-            await moves[order.direction](wait_until="commit")
+            await allowing_sign_in(moves[order.direction](wait_until="commit"))

@@ -1,6 +1,7 @@
 """Tracks one take-over of a session, and keeps it private from the agent."""
 
 import asyncio
+import base64
 import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterable
@@ -8,16 +9,21 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 import anyio
-from playwright.async_api import Error, FilePayload
+from playwright.async_api import Error, Page
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.base.text import shorten
 from pilothouse.browser.agent_code import keeps_code_after_reload, reload_clean, tabs_with_code
+from pilothouse.browser.live.file_transfer import FileTransfer
 from pilothouse.browser.live.helm_chooser import HelmChooser
-from pilothouse.browser.live.input import FieldEntry
+from pilothouse.browser.live.helm_clipboard import HelmClipboard
+from pilothouse.browser.live.helm_picker import HelmPicker
+from pilothouse.browser.live.http_sign_in import HttpSignIn
+from pilothouse.browser.live.input import FieldEntry, InputForwarder
 from pilothouse.browser.live.input_queue import InputQueue
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
+from pilothouse.protocol.orders import FilePart, OfferFiles
 from pilothouse.protocol.state import CodeWarning, TakeOverInfo, TypedField
 from pilothouse.redaction.typed import codes_in, is_plain_word
 from pilothouse.sessions.secrets import SessionSecrets
@@ -28,14 +34,19 @@ _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 
 class TakeOver:
-    """Holds a person's queued input, typed-in fields, file chooser and code warnings."""
+    """Holds a person's queued input, typed-in fields, open prompts and code warnings."""
 
     def __init__(
         self, browser: SessionBrowser, secrets_: SessionSecrets, on_change: Callable[[], None]
     ) -> None:
         self.id = secrets.token_hex(4)
-        self.input = InputQueue(self.id, self.note_entry, on_change)
         self.chooser = HelmChooser(browser, on_change)
+        self.picker = HelmPicker(browser, self.id, self.note_entry, on_change)
+        self.sign_in = HttpSignIn(browser, on_change)
+        self.clipboard = HelmClipboard()
+        self.input = InputQueue(self._new_forwarder, self._is_prompting, on_change)
+        self.keeps_keys = False  # whether the holder collects the keys that are typed at a prompt
+        self.offered = False  # to the operator's live link, by the console that has the helm
         self.ending = False  # the helm is being given back
         self._browser = browser
         self._secrets = secrets_
@@ -43,6 +54,7 @@ class TakeOver:
         self._fields: dict[str, TypedField] = {}
         self._accepted: set[tuple[Tab, int]] = set()  # documents to type in despite their code
         self._cleaning = False
+        self._files = FileTransfer()
         self._agents_downloads = [*browser.downloads]
 
     @property
@@ -53,6 +65,8 @@ class TakeOver:
             loss=self.input.loss,
             code=self._code_warning,
             chooser=self.chooser.info,
+            picker=self.picker.info,
+            sign_in=self.sign_in.info,
         )
 
     async def begin(self) -> None:
@@ -65,6 +79,7 @@ class TakeOver:
     async def end(self) -> None:
         """Hides the person's pages and downloads, and resumes the agent's code."""
         await _in_browser([self.chooser.finish_giving()])
+        await self.sign_in.finish()
         earlier = self._browser.persons_downloads
         self._browser.persons_downloads = [
             each
@@ -79,6 +94,10 @@ class TakeOver:
         """Drops what the last holder had queued or chosen. What they typed stays private."""
         self.input.discard("the helm was lost")
         self.chooser.stop()
+        self.picker.close()
+        self.sign_in.stop()
+        self.clipboard.clear()
+        self._files, self.offered = FileTransfer(), False
         self._fields.clear()
         self._accepted.clear()
 
@@ -117,11 +136,25 @@ class TakeOver:
                 FieldEntry(field="address", part=code, label="Codes in the address", value=code)
             )
 
-    async def give_files(self, chooser: str, files: list[FilePayload]) -> None:
-        """Answers the file chooser. The files are masked, since the page may send them later."""
-        for each in files:
-            self._secrets.private.protect_file(each["buffer"])
-        await self.chooser.give(chooser, files)
+    async def receive_files(self, order: OfferFiles | FilePart) -> None:
+        """Answers the file chooser once the files are whole.
+
+        They are masked, since the page may send them later.
+        """
+        if whole := self._files.receive(self.chooser, order):
+            chooser, files = whole
+            for each in files:
+                self._secrets.private.protect_file(each["buffer"])
+            await self.chooser.give(chooser, files)
+
+    async def give_credentials(self, id: str, name: str, password: str) -> None:
+        """Answers a request for HTTP authentication. The password's masks are never stored."""
+        origin = self.sign_in.require(id).origin
+        self.note_entry(FieldEntry(field=f"{origin} sign-in", label="Sign-in name", value=name))
+        for secret in (password, base64.b64encode(f"{name}:{password}".encode()).decode()):
+            if secret.strip():
+                self._secrets.private.protect(secret)
+        await self.sign_in.answer(id, name, password)
 
     def release(self, id: str, released: bool) -> None:
         """Marks a field for the agent to read, or not, once the helm is given back."""
@@ -149,6 +182,15 @@ class TakeOver:
         finally:
             self._cleaning = False
             self._on_change()
+
+    def _new_forwarder(self, page: Page) -> InputForwarder:
+        return InputForwarder(page, self.id, self.note_entry, self.picker.open, self.clipboard)
+
+    async def _is_prompting(self, tab: Tab) -> bool:
+        if not self.keeps_keys:
+            return False
+        await self.chooser.finish_opening(tab)
+        return bool(self.chooser.info or self.picker.info or self.sign_in.info)
 
     @property
     def _tabs_with_code(self) -> list[Tab]:

@@ -26,6 +26,10 @@ _GIVE_WAY = (
     "app.phone",
     "phone.",
     "pairing.",
+    "helm.give-alt",
+    "helm.later",
+    "helm.link",
+    "helm.quit",
 )
 
 

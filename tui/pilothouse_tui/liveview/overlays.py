@@ -1,6 +1,7 @@
 """Draws over the page: the option list of an open select, and scrollbars."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from rich.cells import cell_len
 from textual.geometry import Region, Size
@@ -12,7 +13,28 @@ from pilothouse_tui.shell.safe_text import safe_text
 from pilothouse_tui.theme.colours import WHITE, Rgb, mix, opposite
 
 _MENU_BACKGROUND: Rgb = (44, 48, 58)
-_MAX_OPTIONS = 12
+_HEADING: Rgb = (150, 200, 255)
+_MAX_ROWS = 12
+
+
+@dataclass(frozen=True)
+class _MenuRow:
+    label: str
+    option: int | None  # None: the heading of a group
+    enabled: bool
+    indent: int = 0
+
+
+def _rows_of(menu: Menu) -> list[_MenuRow]:
+    """Return the options, with a heading above each group."""
+    rows = []
+    for group, members in groupby(enumerate(menu.options), key=lambda each: each[1].group):
+        indent = 2 if group else 0
+        options = [_MenuRow(each.label, index, each.enabled, indent) for index, each in members]
+        if group:
+            rows.append(_MenuRow(group, None, any(each.enabled for each in options)))
+        rows += options
+    return rows
 
 
 @dataclass(frozen=True)
@@ -21,7 +43,7 @@ class MenuBox:
 
     menu: Menu
     region: Region
-    first: int  # the option in its top row
+    first: int  # the row of the list that is at its top
 
     @classmethod
     def beside(cls, select: Region, menu: Menu, space: Size, first: int) -> "MenuBox":
@@ -29,49 +51,62 @@ class MenuBox:
 
         It is scrolled from `first` just far enough to show the highlighted option.
         """
-        longest = max((cell_len(safe_text(option.label)) for option in menu.options), default=0)
+        rows = _rows_of(menu)
+        longest = max((row.indent + cell_len(safe_text(row.label)) for row in rows), default=0)
         width = min(max(longest + 4, select.width), space.width)
-        height = min(len(menu.options), _MAX_OPTIONS, space.height)
+        height = min(len(rows), _MAX_ROWS, space.height)
         y = select.bottom
         if y + height > space.height and select.y >= height:
             y = select.y - height
         region = Region(select.x, y, width, height).translate_inside(space.region)
-        first = max(min(first, menu.highlighted), menu.highlighted - height + 1)
-        return cls(menu, region, max(min(first, len(menu.options) - height), 0))
+        at = next((n for n, row in enumerate(rows) if row.option == menu.highlighted), 0)
+        with_heading = at - 1 if at and rows[at - 1].option is None else at
+        first = max(min(first, with_heading), at - height + 1)
+        return cls(menu, region, max(min(first, len(rows) - height), 0))
 
     def option_at(self, x: int, y: int) -> int | None:
-        """Return the index of the option in this cell, if the cell is in the list."""
-        return self.first + y - self.region.y if self.region.contains(x, y) else None
+        """Return the index of the option in this cell, if the cell is in the list.
+
+        A heading gives an index past the last option, which picks nothing.
+        """
+        if not self.region.contains(x, y):
+            return None
+        option = _rows_of(self.menu)[self.first + y - self.region.y].option
+        return len(self.menu.options) if option is None else option
 
     def draw(self, rows: list[list[Cell]]) -> None:
         left, top, width, height = self.region
-        for offset, option in enumerate(self.menu.options[self.first : self.first + height]):
-            index, cells = self.first + offset, rows[top + offset]
-            background = SELECTION if index == self.menu.highlighted else _MENU_BACKGROUND
-            foreground, inverted = (
-                WHITE if option.enabled else mix(background, WHITE, 0.45),
-                background == SELECTION,
-            )
-            cell_style = CellStyle(
-                foreground,
-                background,
-                bold=inverted,
-                italic=not option.enabled,
-                field=True,
-                inverted=inverted,
-            )
+        listed = _rows_of(self.menu)
+        for offset, row in enumerate(listed[self.first : self.first + height]):
+            cells, cell_style = rows[top + offset], self._style_of(row)
             for column in range(left, left + width):
                 write(cells, column, " ", 1, cell_style)
-            column = left + 1
-            for _, text, size in graphemes(option.label):
-                if column + size > left + width - 2:
+            column, end = left + 1 + row.indent, left + width - 2
+            is_cut = column + cell_len(safe_text(row.label)) > end
+            for _, text, size in graphemes(row.label):
+                if column + size > end - is_cut:
                     break
                 write(cells, column, text, size, cell_style)
                 column += size
+            if is_cut and column < end:
+                write(cells, column, "…", 1, cell_style)
             if offset == 0 and self.first:
-                write(cells, left + width - 2, "▴", 1, cell_style)
-            elif offset == height - 1 and index < len(self.menu.options) - 1:
-                write(cells, left + width - 2, "▾", 1, cell_style)
+                write(cells, end, "▴", 1, cell_style)
+            elif offset == height - 1 and self.first + height < len(listed):
+                write(cells, end, "▾", 1, cell_style)
+
+    def _style_of(self, row: _MenuRow) -> CellStyle:
+        highlighted = row.option == self.menu.highlighted
+        background = SELECTION if highlighted else _MENU_BACKGROUND
+        colour = _HEADING if row.option is None else WHITE
+        return CellStyle(
+            colour if row.enabled else mix(background, colour, 0.55),
+            background,
+            bold=highlighted or row.option is None,
+            italic=not row.enabled,
+            field=True,
+            inverted=highlighted,
+        )
 
 
 def draw_scrollbars(rows: list[list[Cell]], window: Region, whole: Size) -> None:

@@ -22,6 +22,7 @@ from pilothouse.protocol.client.console_connection import (
 from pilothouse.protocol.events import (
     Activity,
     Controls,
+    Copied,
     Event,
     Frame,
     RecordingList,
@@ -77,6 +78,7 @@ class HubClient:
         self.feed: dict[int, Entry] = {}
         self.changed: Signal[None] = Signal(app, "changed")  # look at `latest` again
         self.journal_changed: Signal[list[Entry]] = Signal(app, "journal_changed")
+        self.copied: Signal[Copied] = Signal(app, "copied")  # at the helm
         self.frame_received: Signal[Frame] = Signal(app, "frame_received")
 
     def latest(self, kind: type[StateEvent]) -> StateEvent | None:
@@ -179,12 +181,16 @@ class HubClient:
 
     def post(self, order: Order) -> None:
         """Send an order without waiting. Orders keep their sequence; a refusal becomes a toast."""
-        if isinstance(order, ReturnHelm):
+        if isinstance(order, ReturnHelm) and not order.leave_handoff_open:
             self._completed = self.handoff(order.session)
         if self._connection:
             self._connection.post(order)
         else:
             self._app.notify("The hub is not connected.", severity="error")
+
+    def report(self, problem: str) -> None:
+        """Show why an order failed, where no screen is left to do so."""
+        self._app.notify(problem, severity="error")
 
     def watch(self, watcher: object, order: Watch) -> None:
         """Ask for frames on behalf of a view. This replaces the previous view's request."""
@@ -258,6 +264,8 @@ class HubClient:
         match event:
             case Frame():
                 self.frame_received.publish(event)
+            case Copied():
+                self.copied.publish(event)
             case Reply():
                 self._app.notify(event.error or "", severity="error")
             case Activity():

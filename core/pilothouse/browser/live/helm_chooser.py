@@ -1,7 +1,6 @@
 """Catches the file chooser that a person opens at the helm, and answers it with their files."""
 
 import asyncio
-import mimetypes
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,15 +9,17 @@ from dataclasses import dataclass
 from playwright.async_api import ElementHandle, Error, FileChooser, FilePayload
 from pydantic import ValidationError
 
-from pilothouse.base.concurrency import spawn
+from pilothouse.base.concurrency import ChangeSignal, spawn
 from pilothouse.browser.scripts import script
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
+from pilothouse.protocol.file_types import is_accepted
 from pilothouse.protocol.state import ChooserInfo
 
 _DESCRIBE = script("browser/live/js/file-input.js", "describeInput")
 _CANCEL = script("browser/live/js/file-input.js", "cancelChoice")
 _GIVE_SECONDS = 25
+_OPENING_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,6 @@ class _OpenChooser:
     field: ElementHandle
     tab: Tab
     document: int
-
-
-def is_accepted(accept: str, name: str, media_type: str) -> bool:
-    """Says whether a file fits an input's `accept`, whose malformed entries count for nothing."""
-    entries = [each.partition(";")[0].strip() for each in accept.lower().split(",")]
-    wanted = {each for each in entries if each.startswith(".") or "/" in each}
-    # Devices disagree about types: Windows calls a CSV file a spreadsheet.
-    types = {media_type.lower(), mimetypes.guess_type(name)[0] or ""}
-    fitting = {"*/*", *types, *(f"{each.partition('/')[0]}/*" for each in types)}
-    endings = tuple(each for each in wanted if each.startswith("."))
-    return not wanted or bool(wanted & fitting) or name.lower().endswith(endings)
 
 
 class HelmChooser:
@@ -49,6 +39,7 @@ class HelmChooser:
         self._listeners: dict[Tab, Callable[[FileChooser], None]] = {}
         self._open: _OpenChooser | None = None
         self._giving: asyncio.Task[bool] | None = None
+        self._noted = ChangeSignal()
 
     @property
     def info(self) -> ChooserInfo | None:
@@ -62,10 +53,17 @@ class HelmChooser:
         if tab not in self._listeners:
 
             def listener(chooser: FileChooser) -> None:
+                tab.choosers.is_announced = True
                 spawn(self._note(tab, tab.document, chooser))
 
-            self._listeners[tab] = listener
+            self._listeners[tab], tab.choosers.is_announced = listener, False
             tab.page.on("filechooser", listener)
+
+    async def finish_opening(self, tab: Tab) -> None:
+        """Returns once a chooser that the tab has announced is in `info`."""
+        if tab in self._listeners and tab.choosers.is_announced:
+            await self._noted.wait_until(lambda: not tab.choosers.is_announced, _OPENING_SECONDS)
+            tab.choosers.is_announced = False
 
     def stop(self) -> None:
         """Cancels the open chooser, and catches no more."""
@@ -132,6 +130,8 @@ class HelmChooser:
                 spawn(_release(self._open, cancel=False))
             self._open = opened
             self._on_change()
+        tab.choosers.is_announced = False
+        self._noted.notify()
 
 
 async def _fill(chooser: _OpenChooser, files: list[FilePayload]) -> bool:

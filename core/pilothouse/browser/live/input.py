@@ -3,14 +3,16 @@
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
 
 import anyio
-from playwright.async_api import Error, Page
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from playwright.async_api import Error, Frame, Page
+from pydantic import BaseModel, ValidationError
 
 from pilothouse.browser import isolated_world, page_world
 from pilothouse.browser.handles import Handles
 from pilothouse.browser.isolated_world import IsolatedHandle
+from pilothouse.browser.live.helm_clipboard import HelmClipboard, PageCopy
 from pilothouse.browser.scripts import script
 from pilothouse.protocol.live_view import Box, Focus, Gesture, KeyPress, Mouse, Paste, Wheel
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
@@ -20,13 +22,18 @@ _POINT_INSIDE = script("browser/live/js/elements.js", "pointInside")
 _PREPARE = script("browser/live/js/gesture.js", "prepare")
 _MARK_TARGET = script("browser/live/js/gesture.js", "markTarget")
 _OFFER_PASTE = script("browser/live/js/gesture.js", "offerPaste")
-_CHANGED_ENTRIES = script("browser/live/js/typing.js", "changedEntries")
+_CONCLUDE = script("browser/live/js/gesture.js", "conclude")
 _DESCRIBE_FOCUS = script("browser/live/js/focus.js", "describeFocus")
 _FOCUS_SECONDS = 3.0
 _OVERLAP = 200  # between the pieces of a long run, so that no passage falls between two
 _MAX_PIECES = 32
 _CHORD = re.compile(r"((?:(?:Alt|Control|Meta|Shift)\+)*)(.+)", re.DOTALL)
-_EDITING_KEYS = ("Backspace", "Delete", "Control+v", "Meta+v", "Shift+Insert")
+_PASTING_KEYS = ("Control+v", "Meta+v", "Shift+Insert")
+_EDITING_KEYS = ("Backspace", "Delete", *_PASTING_KEYS)
+_COPYING_KEYS = {"Control+c": "copy", "Meta+c": "copy", "Control+Insert": "copy"}
+_COPYING_KEYS |= {"Control+x": "cut", "Meta+x": "cut", "Shift+Delete": "cut"}
+
+PickerListener = Callable[[Frame, dict[str, Any]], None]
 
 
 class FieldEntry(BaseModel, hide_input_in_errors=True):
@@ -42,17 +49,17 @@ class FieldEntry(BaseModel, hide_input_in_errors=True):
     page_text: str = ""  # from before the typing
 
 
-class _Preparation(BaseModel, hide_input_in_errors=True):
-    """Holds what the page reports just before a gesture is sent."""
+class PageReport(BaseModel, hide_input_in_errors=True):
+    """Holds what the page reports just before a gesture is sent, or just after."""
 
     entries: list[FieldEntry] = []
-    taken: bool = False  # by the menu of a select
+    taken: bool = False  # by the menu of a select, by a picker or as a copy
+    picker: dict[str, Any] | None = None  # as in `PickerInfo`
+    copied: PageCopy | None = None
+    problem: str = ""  # with a value for a picker
     target: FieldEntry = FieldEntry()
     empty: bool = False  # whether the target is
     page_text: str = ""
-
-
-_ENTRIES = TypeAdapter(list[FieldEntry], config={"hide_input_in_errors": True})
 
 
 def text_of(gesture: Gesture) -> str:
@@ -63,10 +70,17 @@ def text_of(gesture: Gesture) -> str:
     return gesture.text if isinstance(gesture, Paste) else ""
 
 
+def _activates(gesture: Gesture) -> bool:
+    """Says whether a gesture can press a button, or is a shortcut that a page may copy at."""
+    if isinstance(gesture, KeyPress):
+        return gesture.key in ("Enter", " ") or gesture.key.startswith(("Control+", "Meta+"))
+    return isinstance(gesture, Mouse) and gesture.action == "up"
+
+
 async def describe_focus(page: Page) -> Focus | None:
     """Describes the element that has the focus. Returns None if the page does not answer."""
     with anyio.move_on_after(_FOCUS_SECONDS), suppress(Error, ValidationError):
-        async with _target(page, None) as target:
+        async with _target(page, None) as (target, _):
             focus = Focus.model_validate_json(await page_world.evaluate(target, _DESCRIBE_FOCUS))
             is_shown = focus.keyboard or focus.menu
             box = await (await target.locator()).bounding_box() if is_shown else None
@@ -74,7 +88,7 @@ async def describe_focus(page: Page) -> Focus | None:
     return None
 
 
-async def _always() -> bool:
+async def _always(_taken: bool) -> bool:
     return True
 
 
@@ -85,38 +99,51 @@ class InputForwarder:
     page, so it also covers a canvas, a field that empties itself and a page that leaves at once.
     """
 
-    def __init__(self, page: Page, take_over: str, on_entry: Callable[[FieldEntry], None]) -> None:
+    def __init__(
+        self,
+        page: Page,
+        take_over: str,
+        on_entry: Callable[[FieldEntry], None],
+        on_picker: PickerListener = lambda *_: None,
+        clipboard: HelmClipboard | None = None,
+    ) -> None:
         self._page = page
         self._take_over = take_over
         self._on_entry = on_entry
+        self._on_picker = on_picker
+        self._clipboard = clipboard or HelmClipboard()
         self._run: FieldEntry | None = None
         self._page_text = ""
 
     async def apply(
-        self, gesture: Gesture, may_send: Callable[[], Awaitable[bool]] = _always
+        self, gesture: Gesture, may_send: Callable[[bool], Awaitable[bool]] = _always
     ) -> None:
         """Sends a gesture, and returns once the page has handled it, however long that takes.
 
-        `may_send` is asked at the last moment. Raises Playwright's error if the gesture could not
-        be sent; its text may quote what was typed.
+        `may_send` is asked at the last moment, and told whether our script has already dealt with
+        the gesture. Raises Playwright's error if the gesture could not be sent; its text may quote
+        what was typed.
         """
         if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
-            if await may_send():
+            if await may_send(False):
                 await self._page.mouse.move(gesture.x, gesture.y)
                 if isinstance(gesture, Wheel):
                     await self._page.mouse.wheel(gesture.dx, gesture.dy)
             return
+        clipboard = self._clipboard
+        if isinstance(gesture, KeyPress) and gesture.key in _PASTING_KEYS and clipboard.text:
+            gesture = Paste(text=clipboard.text)
         async with AsyncExitStack() as held:
-            target, preparation = None, _Preparation()
+            target, preparation = None, PageReport()
             try:
-                target = await held.enter_async_context(_target(self._page, gesture))
-                preparation = await self._prepare(target, gesture)
+                target, point = await held.enter_async_context(_target(self._page, gesture))
+                preparation = await self._prepare(target, gesture.model_copy(update=point))
             except (Error, ValidationError):
                 # A page that breaks our script still gets its keys, but no text without the mark.
                 if text_of(gesture):
-                    target = await held.enter_async_context(_target(self._page, gesture))
+                    target, _ = await held.enter_async_context(_target(self._page, gesture))
                     await page_world.evaluate(target, _MARK_TARGET)
-            if not await may_send() or preparation.taken:
+            if not await may_send(preparation.taken) or preparation.taken:
                 return
             self._track_key_run(gesture, preparation)
             if isinstance(gesture, KeyPress):
@@ -127,24 +154,37 @@ class InputForwarder:
                 await self._paste(target, gesture.text)
             with suppress(Error, ValidationError):  # the document may be gone by now
                 if target:
-                    changed = await page_world.evaluate(target, _CHANGED_ENTRIES)
-                    self._report(*_ENTRIES.validate_json(changed))
+                    answer = await page_world.evaluate(target, _CONCLUDE, _activates(gesture))
+                    report = self._read(target, answer)
+                    if report.picker:  # Chromium's own has opened, and would swallow the keys
+                        await self._page.keyboard.press("Escape")
+                    if _activates(gesture) and target.frame:
+                        clipboard.await_page_copy(target.frame)
 
-    async def _prepare(self, target: IsolatedHandle, gesture: Gesture) -> _Preparation:
+    async def _prepare(self, target: IsolatedHandle, gesture: Gesture) -> PageReport:
         edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
         request = {
             "gesture": gesture.model_dump(),
             "takeOver": self._take_over,
             "edits": bool(edits),
+            "copies": _COPYING_KEYS.get(gesture.key) if isinstance(gesture, KeyPress) else None,
+            "activates": _activates(gesture),
         }
-        preparation = _Preparation.model_validate_json(
-            await page_world.evaluate(target, _PREPARE, request)
-        )
-        self._report(*preparation.entries)
-        self._page_text = preparation.page_text or self._page_text
+        preparation = self._read(target, await page_world.evaluate(target, _PREPARE, request))
+        if preparation.copied and request["copies"]:
+            self._clipboard.put(preparation.copied)
         return preparation
 
-    def _track_key_run(self, gesture: Gesture, preparation: _Preparation) -> None:
+    def _read(self, target: IsolatedHandle, answer: str) -> PageReport:
+        """Parses a report from the page, and passes on its entries and its picker."""
+        report = PageReport.model_validate_json(answer)
+        self._report(*report.entries)
+        self._page_text = report.page_text or self._page_text
+        if report.picker and target.frame:
+            self._on_picker(target.frame, report.picker)
+        return report
+
+    def _track_key_run(self, gesture: Gesture, preparation: PageReport) -> None:
         text, target = text_of(gesture), preparation.target
         if text and preparation.empty:  # the last box of a code, whose page may leave at once
             self._report(target.model_copy(update={"value": text}))
@@ -204,8 +244,10 @@ class InputForwarder:
 
 
 @asynccontextmanager
-async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[IsolatedHandle]:
-    """Finds the element under the mouse or with the focus, in whichever frame it is."""
+async def _target(
+    page: Page, gesture: Gesture | None
+) -> AsyncIterator[tuple[IsolatedHandle, dict[str, float] | None]]:
+    """Finds the element under the mouse or with the focus, and the mouse's point in its frame."""
     point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
     frame = page.main_frame
     with Handles() as handles:
@@ -217,4 +259,4 @@ async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[Isolated
                 break
             frame = inner
             point = point and await element.evaluate(_POINT_INSIDE, point)
-        yield element
+        yield element, point

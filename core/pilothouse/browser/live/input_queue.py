@@ -3,16 +3,16 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 import anyio
-from playwright.async_api import Error
+from playwright.async_api import Error, Page
 
 from pilothouse.base.concurrency import spawn
 from pilothouse.browser import errors
-from pilothouse.browser.live.input import FieldEntry, InputForwarder
+from pilothouse.browser.live.input import InputForwarder
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste, Wheel
 
@@ -63,15 +63,20 @@ class InputQueue:
     """Sends one take-over's input in order.
 
     If one input cannot be delivered, all those behind it are dropped too, and `loss` says so.
+    Keys are kept from a tab for which `is_prompting` is true, since they are meant for the prompt.
     """
 
     def __init__(
-        self, take_over: str, on_entry: Callable[[FieldEntry], None], on_change: Callable[[], None]
+        self,
+        new_forwarder: Callable[[Page], InputForwarder],
+        is_prompting: Callable[[Tab], Awaitable[bool]],
+        on_change: Callable[[], None],
     ) -> None:
         self.loss: str | None = None  # in words for the person
         self.stalled = False
-        self._take_over = take_over
-        self._on_entry = on_entry
+        self._new_forwarder = new_forwarder
+        self._is_prompting = is_prompting
+        self._kept: list[_Input] = []
         self._on_change = on_change
         self._waiting: deque[_Input] = deque()
         self._forwarders: dict[Tab, InputForwarder] = {}
@@ -95,7 +100,7 @@ class InputQueue:
         self._waiting.append(waiting)
         if tab.dialog:
             self.discard("the page has opened a dialog")
-        elif len(self._waiting) > MAX_WAITING:
+        elif len(self._waiting) + len(self._kept) > MAX_WAITING:
             self.discard("the page does not answer")
         elif not self._worker or self._worker.done():
             self._worker = spawn(self._work())
@@ -107,15 +112,25 @@ class InputQueue:
 
     async def flush(self, seconds: float) -> None:
         """Waits for all that is queued to arrive, or drops it once nothing moves for `seconds`."""
+        await self._wait_for_worker(seconds)
+        self.discard("the page does not answer" if self._waiting else "a prompt was open")
+
+    async def collect_kept(self, seconds: float) -> list[Gesture]:
+        """Returns the keys that were kept for a prompt, once the queue has been worked through."""
+        await self._wait_for_worker(seconds)
+        kept, self._kept = self._kept, []
+        return [each.gesture for each in kept]
+
+    async def _wait_for_worker(self, seconds: float) -> None:
         last = -1
         while self._worker and not self._worker.done() and self._sent != last:
             last = self._sent
             await asyncio.wait([self._worker], timeout=seconds)
-        self.discard("the page does not answer")
 
     def discard(self, reason: str, *also: _Input) -> None:
         """Drops what has not been sent, so that it never lands later."""
-        lost = [*also, *self._waiting]
+        lost = [*also, *self._kept, *self._waiting]
+        self._kept.clear()
         self._waiting.clear()
         worker, self._worker, self.stalled = self._worker, None, False
         if worker:
@@ -135,13 +150,13 @@ class InputQueue:
             current = self._waiting[0]
             if current.tab not in self._forwarders:
                 current.tab.mouse.forget()
-                forwarder = InputForwarder(current.tab.page, self._take_over, self._on_entry)
-                self._forwarders[current.tab] = forwarder
+                self._forwarders[current.tab] = self._new_forwarder(current.tab.page)
             timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._note_stall)
             try:
-                await self._forwarders[current.tab].apply(
-                    current.gesture, partial(self._take, current)
-                )
+                if not await self._keep_for_prompt(current):
+                    await self._forwarders[current.tab].apply(
+                        current.gesture, partial(self._take, current)
+                    )
             except Error as error:
                 self._fail(current, error)
             finally:
@@ -153,7 +168,23 @@ class InputQueue:
             self.stalled = False
             self._on_change()
 
-    async def _take(self, current: _Input) -> bool:
+    async def _keep_for_prompt(self, current: _Input) -> bool:
+        """Moves a key from the queue to those that are kept, if a prompt is open.
+
+        Says whether the key has left the queue.
+        """
+        if not current.is_key:
+            return False
+        if not await self._is_prompting(current.tab):
+            if self._kept:  # this key belongs with those
+                self.discard("the prompt has closed")
+                return True
+            return False
+        self._kept.append(self._waiting.popleft())
+        self._sent += 1
+        return True
+
+    async def _take(self, current: _Input, is_handled: bool) -> bool:
         """Takes the input off the queue as it is sent, unless its page is no longer there."""
         if current.is_key or current.is_click:
             await current.tab.catch_up()
@@ -162,6 +193,8 @@ class InputQueue:
         elif current.tab.document != current.document:
             self.discard("another page loaded first")
         if not (self._waiting and self._waiting[0] is current):
+            return False
+        if not is_handled and await self._keep_for_prompt(current):
             return False
         self._waiting.popleft()
         self._sent += 1

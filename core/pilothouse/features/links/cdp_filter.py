@@ -10,6 +10,7 @@ from typing import Any
 
 from pilothouse.base.origins import BLANK, is_site, origin_of
 from pilothouse.browser.cdp_channel import Channel, Message
+from pilothouse.redaction.spans import MASK
 from pilothouse.sessions.session import Session
 
 WITHHELD = "This is withheld, because a person or a task had the session."
@@ -29,6 +30,7 @@ _REQUEST_ENDS = ("Network.responseReceived", "Network.loadingFinished", "Network
 # Chromium replays these from its own store to whoever enables their domain.
 _TIMESTAMPED_LOGS = ("Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded")
 _UNDATED_LOGS = ("Console.messageAdded", "Audits.issueAdded")
+_CREDENTIAL_KEYS = ("authorization", "requestheaderstext")
 _ID_BYTES = 100
 
 
@@ -97,6 +99,12 @@ class TakeoverFilter:
             self._unblock_page(event)
             return False
         return True
+
+    def without_sign_in(self, event: Message) -> Message:
+        """Masks the credentials in a network event, once a person has answered an HTTP sign-in."""
+        browser = self._session.browser
+        is_exposed = browser and browser.has_persons_sign_in
+        return _masked(event) if is_exposed and event["method"].startswith("Network.") else event
 
     def withholds(self, params: Message) -> bool:
         """Says whether a command names a request that was sent or answered during a take-over.
@@ -193,3 +201,8 @@ def _subject(event: Message) -> Hashable:
 
 def _site_of(url: str) -> str:
     return f"{origin}/" if is_site(origin := origin_of(url)) else BLANK
+
+
+def _masked(part: Message) -> Message:
+    masked = {key: _masked(each) if isinstance(each, dict) else each for key, each in part.items()}
+    return masked | {key: MASK for key in part if key.lower() in _CREDENTIAL_KEYS}

@@ -195,7 +195,7 @@ class CdpProxy:
         if self._filtering:
             self._filter.intercept(event)
         elif self._filter.allows(event):
-            self._reply(event)
+            self._reply(self._filter.without_sign_in(event))
         self._tabs.note_event(method, params)
         if method == "Target.attachedToTarget" and params["waitingForDebugger"]:
             self._unstarted.add(params["sessionId"])

@@ -16,7 +16,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from pilothouse.base.concurrency import spawn
 from pilothouse.features.links import messages
 from pilothouse.features.links.admission import LinkAdmission
-from pilothouse.features.links.file_transfer import FileTransfer
 from pilothouse.features.links.page_files import PageFiles
 from pilothouse.features.links.registry import Link, LinkKind, Links
 from pilothouse.features.links.viewer_stream import ViewerStream
@@ -109,7 +108,6 @@ class _ViewerSocket:
         self._holder = holder
         self._view_only = link.kind == "view"
         self._admission = LinkAdmission(core, link, holder)
-        self._files = FileTransfer()
         self._stream = ViewerStream(
             core,
             link,
@@ -120,7 +118,8 @@ class _ViewerSocket:
 
     @property
     def _helm_input(self) -> HelmInput:
-        return HelmInput(self._core.helm, self._core.tab_views, self._holder, self._admission.name)
+        core, by, invited = self._core, self._admission.name, bool(self._link.owner)
+        return HelmInput(core.helm, core.tab_views, self._holder, by, self._send, invited=invited)
 
     @property
     def _ended(self) -> bool:
@@ -195,10 +194,6 @@ class _ViewerSocket:
         if isinstance(order, orders.Travel):
             # The navigation may be slow, or ask first in a dialog, which must be answerable.
             spawn(self._navigate(order))
-        elif isinstance(order, messages.OfferFiles | messages.FilePart):
-            await self._files.handle(self._helm_input.require_helm(self._session), order)
-        elif isinstance(order, messages.CancelChooser):
-            self._helm_input.require_helm(self._session).chooser.cancel(order.chooser)
         elif not isinstance(order, messages.Decline):
             await self._helm_input.handle(self._session, order)
         else:

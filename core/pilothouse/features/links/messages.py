@@ -8,15 +8,13 @@ import json
 import sys
 from typing import Annotated, Literal
 
-from pydantic import Base64Bytes, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from pilothouse.protocol import orders
 from pilothouse.protocol.live_view import Focus
 from pilothouse.protocol.state import Model, TabInfo, TakeOverInfo
 
 MAX_MESSAGE_LENGTH = 1024 * 1024
-MAX_FILES = 50  # in one choice
-MAX_FILE_MEGABYTES = 20  # of them all
 
 
 class SetVisible(Model):
@@ -42,39 +40,6 @@ class Decline(Model):
     reason: str = Field(max_length=2000)
 
 
-class OfferedFile(Model):
-    """Describes a file on the viewer's device."""
-
-    name: str
-    type: str = Field(max_length=255)
-    size: int = Field(ge=0)
-
-
-class OfferFiles(Model):
-    """Begins to answer the page's file chooser. The files' bytes follow, one after the other."""
-
-    order: Literal["offer-files"]
-    session: str
-    chooser: str
-    files: list[OfferedFile]
-
-
-class FilePart(Model):
-    """Carries the next bytes of the offered files."""
-
-    order: Literal["file-part"]
-    session: str
-    data: Base64Bytes = Field(repr=False)
-
-
-class CancelChooser(Model):
-    """Closes the page's file chooser with no files."""
-
-    order: Literal["cancel-chooser"]
-    session: str
-    chooser: str
-
-
 ViewerOrder = (
     orders.TakeHelm
     | orders.ReturnHelm
@@ -85,9 +50,11 @@ ViewerOrder = (
     | orders.ReleaseField
     | orders.AnswerCodeWarning
     | Decline
-    | OfferFiles
-    | FilePart
-    | CancelChooser
+    | orders.OfferFiles
+    | orders.FilePart
+    | orders.CancelChooser
+    | orders.AnswerPicker
+    | orders.AnswerSignIn
 )
 _ORDER = TypeAdapter[ViewerOrder | SetVisible | FrameAck](
     Annotated[ViewerOrder | SetVisible | FrameAck, Field(discriminator="order")]
@@ -115,6 +82,7 @@ class ViewerState(Model):
     agent: str
     view_only: bool
     helm: Literal["agent", "you", "other"]
+    helm_offered: bool  # by the console that has it, to this viewer
     helm_lapsed: bool  # this viewer had it last, and stayed away for longer than the grace time
     from_phone_page: bool  # the link is a paired device's
     admission_code: str | None  # while the operator is being asked to admit this viewer
@@ -124,7 +92,7 @@ class ViewerState(Model):
     focus: Focus | None
     take_over: TakeOverInfo | None  # this viewer's own
     command_key: str = "Meta" if sys.platform == "darwin" else "Control"
-    max_file_megabytes: int = MAX_FILE_MEGABYTES
+    max_file_megabytes: int = orders.MAX_FILE_MEGABYTES
 
 
 class ViewerTimeLimit(Model):

@@ -50,6 +50,7 @@ class ViewerStream:
         self._core = core
         self._session = link.session
         self._from_phone_page = link.from_phone_page
+        self._invited = bool(link.owner)
         self._holder = holder
         self._admission = admission
         self._send = send
@@ -107,6 +108,9 @@ class ViewerStream:
             agent=session.agent,
             view_only=self._holder is None,
             helm="you" if self.at_helm else "other" if self.excluded else "agent",
+            helm_offered=bool(
+                self._invited and self._holder and session.take_over and session.take_over.offered
+            ),
             helm_lapsed=self._core.helm.lapsed.get(session, "") == self._holder,
             from_phone_page=self._from_phone_page,
             admission_code=self._admission.code if self._admission.pending else None,

@@ -158,7 +158,8 @@ async def set_headers(ctx: StepContext, json: dict[str, str]) -> Outcome:
 async def set_credentials(ctx: StepContext, username: str, password: str) -> Outcome:
     refuse_attached(ctx.browser, _EVERY_TAB)
     refuse_open_dialogs(ctx.browser)
-    await ctx.browser.context.set_http_credentials({"username": username, "password": password})
+    ctx.browser.http_credentials = {"username": username, "password": password}
+    await ctx.browser.context.set_http_credentials(ctx.browser.http_credentials)
     ctx.session.private.add(password, typed_by_person=False)
     return Outcome({"set": True}, "Any site that asks for HTTP authentication now gets these.")
 

@@ -3,9 +3,9 @@
 from textual import on
 from textual.widget import Widget
 
-from pilothouse.protocol.orders import Steer
 from pilothouse_tui.features.close_up.base_screen import CloseUpBase
 from pilothouse_tui.features.close_up.frames import FullSizeFrames
+from pilothouse_tui.features.helm.prompt_router import PromptRouter
 from pilothouse_tui.features.helm.takeover import TakeOverClient
 from pilothouse_tui.keymap.shared_bindings import command
 from pilothouse_tui.liveview import LiveView
@@ -37,14 +37,17 @@ class HelmCloseUpScreen(CloseUpBase):
         command("f1", "app.help", "", id="helm.help"),
         command("f7", "zoom(False)", "", id="helm.zoom-out"),
         command("f8", "zoom(True)", "", id="helm.zoom-in"),
-        command("f10", "at_helm('helm.quit')", "", id="helm.quit"),
+        command("shift+f10", "at_helm('helm.quit')", "", id="helm.quit"),
         command("f12", "at_helm('helm.fail')", "", id="helm.fail"),
         command("ctrl+t", "at_helm('helm.give-note')", "", id="helm.give-note"),
+        command("ctrl+l", "at_helm('helm.link')", "", id="helm.link"),
     ]
 
-    def __init__(self, hub: HubClient, takeover: TakeOverClient, session: str) -> None:
+    def __init__(
+        self, hub: HubClient, takeover: TakeOverClient, prompts: PromptRouter, session: str
+    ) -> None:
         super().__init__(hub, FullSizeFrames(hub, session, None))
-        self._takeover, self._session = takeover, session
+        self._takeover, self._prompts, self._session = takeover, prompts, session
         self._known_loss = takeover.info.loss
         self.view.steering = True
 
@@ -57,7 +60,9 @@ class HelmCloseUpScreen(CloseUpBase):
     def _give_way(self) -> None:
         takeover, tab = self._takeover, shown_tab(self.hub.session(self._session))
         has_lost_keys = takeover.info.loss and takeover.info.loss != self._known_loss
-        if takeover.problem() or takeover.warns_of_code or has_lost_keys or (tab and tab.dialog):
+        self._prompts.follow_hub()
+        is_asked = takeover.warns_of_code or self._prompts.prompt or (tab and tab.dialog)
+        if takeover.problem() or has_lost_keys or is_asked:
             self.app.run_worker(self.action_leave())
 
     def hints(self) -> list[Hint]:
@@ -74,8 +79,7 @@ class HelmCloseUpScreen(CloseUpBase):
     @on(LiveView.Gestured)
     def _pass_on(self, message: LiveView.Gestured) -> None:
         message.stop()
-        gesture = self.view.page_gesture(message.gesture)
-        self._takeover.post(Steer(session=self._session, gesture=gesture))
+        self._prompts.steer(self.view.page_gesture(message.gesture))
 
     async def flush_gestures(self) -> None:
         """Wait until the keys typed so far have become gestures and have been passed on."""

@@ -15,10 +15,14 @@ from textual.screen import Screen
 
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress
-from pilothouse.protocol.orders import AnswerDialog, GoTo, Steer, SwitchTab, Travel
+from pilothouse.protocol.orders import AnswerDialog, GoTo, ReturnHelm, SwitchTab, Travel
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
 from pilothouse_tui.features.helm.close_up import HelmCloseUpScreen
+from pilothouse_tui.features.helm.hints import HelmHints
+from pilothouse_tui.features.helm.pass_screen import PassScreen
+from pilothouse_tui.features.helm.prompt_box import PromptBox
+from pilothouse_tui.features.helm.prompt_router import PromptRouter
 from pilothouse_tui.features.helm.release import ReleaseScreen, typed_summary
 from pilothouse_tui.features.helm.takeover import TakeOverClient
 from pilothouse_tui.features.notes.form import NoteForm
@@ -31,11 +35,10 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.opener import Opener
 from pilothouse_tui.shell.status_text import format_count, one_line
 from pilothouse_tui.widgets.fields import wait_for_messages
-from pilothouse_tui.widgets.key_bar import Hint, KeyBar, hint_line
+from pilothouse_tui.widgets.key_bar import KeyBar, hint_line
 from pilothouse_tui.widgets.label import StableLabel, set_border_title
 from pilothouse_tui.widgets.prompt import PromptScreen
 
-_ACCENT = "$text-accent"
 _CODE_RAN = "The agent's code has run in this page, and could read what you type. "
 _CODE_CHOICES = {
     "removable": "Press enter to reload it clean, keeping the fields, or esc to go on anyway.",
@@ -67,10 +70,11 @@ class HelmScreen(Screen[None]):
         command("shift+f7", "app.switch_pixels", "Pixels or text", id="helm.pixels"),
         command("shift+f8", "close_up", "Close-up of a picture", id="helm.close-up"),
         command("f9", "screenshot", "Screenshot", id="helm.screenshot"),
-        command("f10", "quit", "Quit", id="helm.quit"),
+        command("shift+f10", "quit", "Quit", id="helm.quit"),
         command("f11,ctrl+backslash", "release", "Release a field", id="helm.release"),
         command("f12", "fail", "Deny what the agent asked", id="helm.fail"),
         command("ctrl+t", "note", "Give the helm back with a note", id="helm.give-note"),
+        command("ctrl+l", "pass_to_link", "Pass the helm to the live link", id="helm.link"),
     ]
 
     def __init__(self, hub: HubClient, opener: Opener, session: str) -> None:
@@ -79,6 +83,8 @@ class HelmScreen(Screen[None]):
         self._tabs: list[TabInfo] = []
         self._loss: str | None = None  # the last loss of keys that the bell rang for
         self.takeover = TakeOverClient(hub, session)
+        self.prompts = PromptRouter(hub, self.takeover, session, self._show_prompt)
+        self._prompt_box = PromptBox()
         self.live = LivePane(hub, steering=True)
 
     def compose(self) -> ComposeResult:
@@ -87,6 +93,7 @@ class HelmScreen(Screen[None]):
             yield TabStrip()
             yield AddressBar()
             yield self.live
+            yield self._prompt_box
             yield StableLabel(id="typed")
         yield KeyBar(id="helm-keys")
 
@@ -104,6 +111,7 @@ class HelmScreen(Screen[None]):
     def _update(self, _: None) -> None:
         session, handoff = self._hub.session(self._session), self._hub.handoff(self._session)
         problem = self.takeover.problem()
+        self.prompts.follow_hub()
         self._tabs = session.tabs if session else []
         tab = self.live.follow(session)
         self.query_one(AddressBar).show(tab.url if tab else "")
@@ -114,10 +122,12 @@ class HelmScreen(Screen[None]):
             self.live.dialog_box.take_focus()
 
         frame, notice = self.query_one("#frame"), self.query_one("#notice", StableLabel)
-        frame.set_class(problem is not None, "-lost")
+        frame.set_class(problem is not None and not self.takeover.is_passed_on, "-lost")
         heading, leave = "◉ YOU HAVE THE HELM", "Done" if handoff else "Give back"
         if problem:
             heading, leave = "✕ NOT AT THE HELM", "Leave"
+            if self.takeover.is_passed_on:
+                heading = "○ PASSED TO THE LIVE LINK"
             how_to_leave = format_keys(self.app, "Keys go nowhere; {helm.give} leaves.")
             notice.update(Content(f"{one_line(problem)} {how_to_leave}"))
         elif self.takeover.taking:
@@ -141,27 +151,16 @@ class HelmScreen(Screen[None]):
         facts = ["‖ recording paused"] if paused else []
         if others:
             facts.append(f"◆ {others} waiting")
-        note = Hint("{helm.give-note}", f"{leave}, with a note", "note", _ACCENT)
-        ending = [*map(Content, facts), hint_line(self, [note] if self.returns_to_agent else [])]
-        set_border_title(frame, subtitle=Content(" · ").join(filter(None, ending)))
-        read_only = Hint(
-            "{helm.give-read-only}", f"{leave}, read-only", "give_back_read_only", _ACCENT
-        )
-        close_up = Hint("{helm.close-up}", "Close-up", "close_up", _ACCENT)
-        self.query_one("#helm-keys", KeyBar).show(
-            [
-                Hint("{helm.give}", leave, "give_back", _ACCENT),
-                *self._code_hints(),
-                *([close_up] if self.live.has_pictures else []),
-                *([read_only] if self.returns_to_agent else []),
-                *([Hint("{helm.fail}", "Deny", "fail", "$text-error")] if handoff else []),
-                Hint("{helm.help}", "Help", "help", _ACCENT),
-                Hint("{helm.zoom-out}", "Zoom−", "zoom(False)", _ACCENT),
-                Hint("{helm.zoom-in}", "Zoom+", "zoom(True)", _ACCENT),
-                Hint("{helm.screenshot}", "Screenshot", "screenshot", _ACCENT),
-                Hint("{helm.quit}", "Quit", "quit", _ACCENT),
-            ]
-        )
+        offer = HelmHints(leave, bool(handoff), self.returns_to_agent, self.live.has_pictures)
+        ending = filter(None, [*map(Content, facts), hint_line(self, offer.in_border())])
+        set_border_title(frame, subtitle=Content(" · ").join(ending))
+        self.query_one("#helm-keys", KeyBar).show(offer.in_key_bar(self.app, self.takeover))
+
+    def _show_prompt(self) -> None:
+        self._prompt_box.show(self.prompts.prompt)
+
+    def action_prompt_key(self, key: str) -> None:
+        self.prompts.steer(KeyPress(key=key))
 
     def _warning(self) -> Content | None:
         """Return a notice about whatever keeps keys from the page, and ring for newly lost keys."""
@@ -180,20 +179,13 @@ class HelmScreen(Screen[None]):
         self._loss = info.loss
         return Content(f"{one_line(info.loss)} Check the field.") if info.loss else None
 
-    def _code_hints(self) -> list[Hint]:
-        if not self.takeover.warns_of_code:
-            return []
-        reload = Hint("enter", "Reload clean", "answer_code(True)", "$text-success")
-        go_on = Hint("esc", "Go on anyway", "answer_code(False)", "$text-error")
-        return [reload, go_on] if self.takeover.info.code == "removable" else [go_on]
-
     @on(LiveView.Gestured)
     def _steer(self, message: LiveView.Gestured) -> None:
         key = message.gesture.key if isinstance(message.gesture, KeyPress) else None
         if self.takeover.warns_of_code and key in ("Enter", "Escape"):
             self.action_answer_code(reload=key == "Enter")
             return
-        self.takeover.post(Steer(session=self._session, gesture=message.gesture))
+        self.prompts.steer(message.gesture)
         if self.takeover.warns_of_code:
             self._update(None)
 
@@ -219,11 +211,34 @@ class HelmScreen(Screen[None]):
         for node in (view, view, self.live, self.query_one("#frame"), self):
             await wait_for_messages(node)
 
-    def action_give_back(self, failure_reason: str | None = None, note: str = "") -> None:
-        """Give the helm back and leave. A `failure_reason` fails the session's hand-off."""
-        self.app.run_worker(self.takeover.give_back(failure_reason, note))
+    def action_give_back(
+        self, failure_reason: str | None = None, note: str = "", later: bool = False
+    ) -> None:
+        """Give the helm back and leave.
+
+        The session's hand-off is done, unless a `failure_reason` fails it or it is for `later`.
+        """
+        order = ReturnHelm(
+            session=self._session,
+            failure_reason=failure_reason,
+            leave_handoff_open=later,
+            note=note,
+        )
+
+        async def give_back() -> None:
+            await self.prompts.finish()
+            await self.takeover.give_back(order)
+
+        self.takeover.leaving = True
+        self.app.run_worker(give_back())
         while self in self.app.screen_stack:
             self.app.pop_screen()
+
+    async def action_pass_to_link(self) -> None:
+        if self.returns_to_agent:
+            await self.app.push_screen(
+                PassScreen(self._hub, self._opener, self._session, self.takeover)
+            )
 
     @property
     def returns_to_agent(self) -> bool:
@@ -286,7 +301,9 @@ class HelmScreen(Screen[None]):
 
     async def action_close_up(self) -> None:
         await self.flush_gestures()
-        await self.app.push_screen(HelmCloseUpScreen(self._hub, self.takeover, self._session))
+        await self.app.push_screen(
+            HelmCloseUpScreen(self._hub, self.takeover, self.prompts, self._session)
+        )
 
     def action_screenshot(self) -> None:
         self.app.run_worker(self._opener.open_screenshot(self._session))

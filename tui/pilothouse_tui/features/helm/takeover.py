@@ -8,6 +8,7 @@ from pilothouse.protocol.live_view import KeyPress, Paste
 from pilothouse.protocol.orders import (
     AnswerCodeWarning,
     KeepReadOnly,
+    OfferHelm,
     Order,
     ReturnHelm,
     Steer,
@@ -30,6 +31,7 @@ class TakeOverClient:
         self._confirmed = False
         self._console = hub.console
         self.taking = True
+        self.leaving = False
         self.reloading = False
         self.unsent_keys = 0  # typed before the warning about code was answered
 
@@ -45,6 +47,17 @@ class TakeOverClient:
         """Whether the operator has yet to answer the warning that the agent's code has run."""
         return bool(self.info.code) and self._ready.is_set()
 
+    @property
+    def takes_input(self) -> bool:
+        """Whether input goes to the hub at once, with none held back or dropped here."""
+        return self._ready.is_set() and not (self.warns_of_code or self.problem())
+
+    @property
+    def is_passed_on(self) -> bool:
+        """Whether a viewer of the live link has taken the helm from this console."""
+        session = self._hub.session(self._session)
+        return self._confirmed and session is not None and session.helm_via_link
+
     def problem(self) -> str | None:
         """Return why the operator's input cannot reach the page, or None if it can."""
         if self._refusal:
@@ -57,6 +70,8 @@ class TakeOverClient:
             return "The session has closed."
         if session.state == "lost":
             return "The session has lost its browser."
+        if self.is_passed_on:
+            return "The live link has the helm, and the agent still waits."
         # The reply to TakeHelm may come before the state that shows it.
         held = self._hub.holds_helm(session)
         self._confirmed |= held
@@ -103,17 +118,20 @@ class TakeOverClient:
         while self._typed_ahead:
             self.post(self._typed_ahead.pop(0))
 
+    def withdraw_offer(self) -> None:
+        """Keep the helm from the live link again, unless it is being given back anyway."""
+        if not self.leaving:
+            self.post(OfferHelm(session=self._session, offered=False))
+
     async def keep_read_only(self) -> bool:
         """Make the session read-only, and return whether the hub has done so."""
         async with self._restricting:
             return await self._hub.ask(KeepReadOnly(session=self._session)) is not None
 
-    async def give_back(self, failure_reason: str | None, note: str) -> None:
+    async def give_back(self, order: ReturnHelm) -> None:
         """Return the helm, after the queued orders have been sent and `keep_read_only` is done."""
         await self._ready.wait()
         async with self._restricting:
             session = self._hub.session(self._session)
         if session and (self._hub.holds_helm(session) or not self.problem()):
-            self._hub.post(
-                ReturnHelm(session=self._session, failure_reason=failure_reason, note=note)
-            )
+            self._hub.post(order)

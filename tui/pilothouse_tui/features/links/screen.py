@@ -54,13 +54,18 @@ class LinkScreen(Popup):
             yield KeyBar()
 
     def on_mount(self) -> None:
-        self._hub.changed.subscribe(self, self._check_session)
+        self._hub.changed.subscribe(self, self.follow_session)
         self.action_link(self._kind)
 
+    def wording(self, kind: LinkKind) -> tuple[str, str]:
+        """Return the dialog's title, and what it says of the link."""
+        return _NAMES[kind], _PERMISSIONS[kind]
+
     def action_link(self, kind: LinkKind) -> None:
-        title = f"{_NAMES[kind]} · {one_line(self._session)}"
+        name, about = self.wording(kind)
+        title = f"{name} · {one_line(self._session)}"
         self.query_one(".dialog").border_title = Content(title)
-        self.query_one("#permissions", Static).update(_PERMISSIONS[kind])
+        self.query_one("#permissions", Static).update(about)
         self._kind = kind
         self._show(None, "Asking the hub…")
         self._answered.clear()
@@ -75,7 +80,7 @@ class LinkScreen(Popup):
             self._show(reply.url, "It works until this session's browser closes.")
         self._answered.set()
 
-    def _check_session(self, _: None) -> None:
+    def follow_session(self, _: None) -> None:
         session = self._hub.session(self._session)
         if self._url and (session is None or session.state == "lost"):
             self._show(None, "The link has ended with its session.", "$text-error")
@@ -84,6 +89,9 @@ class LinkScreen(Popup):
         self._url = url
         self.query_one("#url", Static).update(Content(safe_text(url or "")))
         self._show_status(status, style)
+        self.query_one(KeyBar).show(self.hints(url))
+
+    def hints(self, url: str | None) -> list[Hint]:
         other = Hint("{link.view}", "View-only link", "link('view')")
         if self._kind == "view":
             other = Hint("{link.live}", "Live link", "link('live')")
@@ -92,7 +100,7 @@ class LinkScreen(Popup):
             if url
             else []
         )
-        self.query_one(KeyBar).show([*uses, Hint("{screen.back}", "Close", "dismiss")])
+        return [*uses, Hint("{screen.back}", "Close", "dismiss")]
 
     def _show_status(self, status: str, style: str) -> None:
         for line in self.query("#status").results(Static):  # none, if the dialog has been closed

@@ -1,18 +1,30 @@
 // Prepares a page for a person's key, click or paste, just before that is sent.
 
 import { PERSONS_KEY, PERSONS_TARGET, PRIVATE } from "../../js/lib/private.js";
+import { copyTakes, watchPageCopy } from "./copy.js";
 import { toJson } from "./elements.js";
 import { menuTakes } from "./menu.js";
-import { aboutToType, changedIn, noteFields, TAKE_OVER, textFields } from "./typing.js";
+import { caughtPicker, pickerTakes } from "./picker.js";
+import { aboutToType, changedEntries, changedIn, noteFields, TAKE_OVER, textFields } from "./typing.js";
 
-export function prepare(target, { gesture, takeOver, edits }) {
+export function prepare(target, { gesture, takeOver, edits, copies, activates }) {
   // A page may have reformatted a field some time after the last gesture.
   const entries = changedIn(textFields().filter((field) => field[TAKE_OVER] === takeOver));
   noteFields(takeOver);
   target[PERSONS_TARGET] = true;
-  const taken = menuTakes(target, gesture);
   window[PERSONS_KEY] = gesture.kind === "key";
-  return toJson({ entries, taken, ...(edits && !taken ? aboutToType(target, takeOver) : {}) });
+  const answer = menuTakes(target, gesture) ? {} : (pickerTakes(target, gesture, takeOver) ?? (copies ? copyTakes(target, copies) : null));
+  if (answer) {
+    delete window[PERSONS_KEY];
+    return toJson({ ...answer, entries: [...entries, ...changedIn(textFields())], taken: true });
+  }
+  if (activates) watchPageCopy();
+  return toJson({ entries, ...(edits ? aboutToType(target, takeOver) : {}) });
+}
+
+// Reports what a gesture has done, just after it was sent.
+export function conclude(_, activates) {
+  return toJson({ entries: changedEntries(), picker: activates ? caughtPicker() : null });
 }
 
 // Does the least that keeps a person's text private, where `prepare` has failed. It calls nothing

@@ -79,7 +79,8 @@ export function menuTakes(target, gesture) {
   const pressed = gesture.action === "down" && gesture.button === "left";
   if (select?.[MENU]) {
     if (gesture.kind === "key") return menuKey(select, gesture.key);
-    if (gesture.kind === "pick") choose(select, listedOptions(select)[gesture.index]);
+    const picked = gesture.kind === "pick" && listedOptions(select)[gesture.index];
+    if (picked) choose(select, picked);
     if (pressed) delete select[MENU];
     return gesture.action !== "up";
   }

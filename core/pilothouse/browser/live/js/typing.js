@@ -4,7 +4,7 @@ import { asksForSecret } from "../../js/lib/asks-for-secret.js";
 import { matches } from "../../js/lib/dom.js";
 import { allFields, namesOf } from "../../js/lib/fields.js";
 import { FIELD_ID, PERSONS_KEY, PRIVATE } from "../../js/lib/private.js";
-import { isPassword, toJson } from "./elements.js";
+import { isPassword } from "./elements.js";
 
 const LAST_VALUE = Symbol.for("pilothouse.lastValue");
 const FIRST_VALUE = Symbol.for("pilothouse.firstValue");
@@ -102,7 +102,7 @@ export function changedIn(fields) {
 
 export function changedEntries() {
   delete window[PERSONS_KEY];
-  return toJson(changedIn(textFields()));
+  return changedIn(textFields());
 }
 
 // Marks the field that a key or a paste is about to change, and describes it.

@@ -6,6 +6,7 @@ import { FileCard } from "./file-card.js";
 import { Keyboard, touchScreen } from "./keyboard.js";
 import { followMouse } from "./mouse.js";
 import { changed, byId, placeMenu, showAddress, showDialog, showMenu, showTabs, showTakeOver, toast } from "./panels.js";
+import { PromptCards } from "./prompt-cards.js";
 import { guardTaps, holdTaps } from "./tap-guard.js";
 import { TimeLimit } from "./time-limit.js";
 import { Viewport } from "./viewport.js";
@@ -19,6 +20,7 @@ const COVER_TEXTS = {
   ended: ["This session has ended", "The link no longer works. You can close this page."],
   crowded: ["Too many people are watching", "Reload this page once someone has left."],
   other: ["Someone else has the helm", "What they do is private. The page comes back when they are done."],
+  offered: ["The operator is passing you the helm", "Take it to see the page. The agent waits meanwhile."],
   withheld: ["The page is hidden", "It shows something that was typed in private, or a site that the agent may not see. It comes back when that is gone."],
   tabless: ["No tab is active", ""],
   waiting: ["Waiting for the page", ""],
@@ -103,10 +105,23 @@ const connection = new Connection({
     }
   },
   done: ({ problem }) => problem && toast(problem),
+  copied: copyHere,
   notice: ({ text }) => toast(text),
   limit: ({ seconds_left: seconds }) => timeLimit.start(seconds),
 });
 const fileCard = new FileCard(connection, returnKeys);
+const promptCards = new PromptCards(connection);
+
+// Puts what was copied in the remote page on this device's clipboard.
+async function copyHere({ text, refusal, by_page: byPage }) {
+  if (refusal) return toast(refusal);
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(`${byPage ? "The page copied" : "Copied"} ${[...text].length.toLocaleString("en")} characters.`);
+  } catch {
+    toast("Nothing was copied: this browser does not let the link use its clipboard.");
+  }
+}
 
 function status() {
   if (outage) return outage === "ended" ? "Ended" : "Not connected";
@@ -115,7 +130,7 @@ function status() {
 }
 
 function renderCover(tab) {
-  const hidden = outage ?? (state.helm === "other" ? "other" : state.withheld ? "withheld" : !tab && "tabless");
+  const hidden = outage ?? (state.helm_offered ? "offered" : state.helm === "other" ? "other" : state.withheld ? "withheld" : !tab && "tabless");
   if (hidden) viewport.clear();
   const cover = hidden || (viewport.blank && "waiting");
   byId("cover").hidden = !cover;
@@ -130,7 +145,7 @@ function renderHelm() {
   if (changed("held", helm.held) && helm.held) byId("toast").hidden = true; // such as an earlier refusal
   byId("status").textContent = status();
   byId("session").textContent = outage ? "" : `${state.agent} · ${state.session}`;
-  byId("take").hidden = !mayAct || helm.held || Boolean(state.admission_code);
+  byId("take").hidden = !(mayAct || state.helm_offered) || helm.held || Boolean(state.admission_code);
   byId("admission").hidden = !state.admission_code;
   byId("admission-code").textContent = state.admission_code ?? "";
   byId("give").textContent = asked ? "Finish later" : "Give it back";
@@ -187,6 +202,7 @@ function render() {
   showDialog(tab, helm.held && !state.take_over?.code);
   showTakeOver(state.take_over, (field, released) => connection.order({ order: "release-field", field, released }));
   fileCard.show(state.take_over?.chooser, state.max_file_megabytes, Boolean(tab?.dialog), !outage);
+  promptCards.show(state.take_over);
   renderFocus(tab);
 }
 
@@ -222,6 +238,8 @@ for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("cl
 const CARD_KEYS = {
   dialog: { Enter: "accept", Escape: "dismiss" },
   declining: { Enter: "send-reason", Escape: "go-on" },
+  picker: { Enter: "set-picker", Escape: "cancel-picker" },
+  "sign-in": { Enter: "send-sign-in", Escape: "cancel-sign-in" },
   chooser: { Escape: "cancel-files" },
 };
 for (const [card, buttons] of Object.entries(CARD_KEYS)) {
