@@ -21,6 +21,9 @@ class Operator:
     def send(self, order):
         return self._portal.call(self.link.send, order)
 
+    def post(self, order):
+        self._portal.call(self.link.post, order)
+
     @property
     def requests(self):
         return self.latest["requests"].requests

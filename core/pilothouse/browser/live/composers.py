@@ -170,6 +170,7 @@ class PixelComposer(Composer):
 
     def __init__(self, page: Page, screencast: Screencast, last_read: PageView | None) -> None:
         super().__init__(page, screencast, last_read)
+        self._shrunk: dict[str, str] = {}  # only the latest
         self._outline = TextLayer()
         self._outline_due: float | None = 0  # None: nothing has changed since it was read
 
@@ -180,10 +181,15 @@ class PixelComposer(Composer):
         view = self._view_of(picture, layer)
         is_vouched_for = self.last_read and self.last_read.picture == view.picture
         if picture and not is_vouched_for and self._passwords.may_have_fields:
-            size = view.width * _ILLEGIBLE_SCALE, view.height * _ILLEGIBLE_SCALE
-            shrunk = await anyio.to_thread.run_sync(_shrunk, view.image, size)
-            view = view.model_copy(update={"picture": shrunk})
+            view = view.model_copy(update={"picture": await self._illegible(view)})
         self._publish(view)
+
+    async def _illegible(self, view: PageView) -> str:
+        """Returns a view's picture too small to read, since nothing tells what to cover in it."""
+        if view.picture not in self._shrunk:
+            size = view.width * _ILLEGIBLE_SCALE, view.height * _ILLEGIBLE_SCALE
+            self._shrunk = {view.picture: await anyio.to_thread.run_sync(_shrink, view.image, size)}
+        return self._shrunk[view.picture]
 
     async def _read(self) -> TextLayer:
         now = anyio.current_time()
@@ -198,7 +204,7 @@ class PixelComposer(Composer):
         return layer
 
 
-def _shrunk(png: bytes, size: tuple[float, float]) -> str:
+def _shrink(png: bytes, size: tuple[float, float]) -> str:
     image, file = Image.open(io.BytesIO(png), formats=["PNG"]), io.BytesIO()
     image.thumbnail((max(size[0], 1), max(size[1], 1)))
     image.save(file, "PNG")
