@@ -114,6 +114,7 @@ class InputForwarder:
         self._clipboard = clipboard or HelmClipboard()
         self._run: FieldEntry | None = None
         self._page_text = ""
+        self._pointer: tuple[float, float] | None = None
 
     async def apply(
         self, gesture: Gesture, may_send: Callable[[bool], Awaitable[bool]] = _always
@@ -126,7 +127,9 @@ class InputForwarder:
         """
         if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
             if await may_send(False):
-                await self._page.mouse.move(gesture.x, gesture.y)
+                # A move waits for the page's next frame, which would halve a scroll's rate.
+                if not (isinstance(gesture, Wheel) and self._pointer == (gesture.x, gesture.y)):
+                    await self._move(gesture.x, gesture.y)
                 if isinstance(gesture, Wheel):
                     await self._page.mouse.wheel(gesture.dx, gesture.dy)
             return
@@ -226,10 +229,14 @@ class InputForwarder:
         if not target or await page_world.evaluate(target, _OFFER_PASTE, text):
             await self._page.keyboard.insert_text(text)
 
+    async def _move(self, x: float, y: float) -> None:
+        self._pointer = x, y
+        await self._page.mouse.move(x, y)
+
     async def _click(self, gesture: Mouse) -> None:
         mouse = self._page.mouse
         async with self._holding(gesture.modifiers):
-            await mouse.move(gesture.x, gesture.y)
+            await self._move(gesture.x, gesture.y)
             act = mouse.down if gesture.action == "down" else mouse.up
             await act(button=gesture.button, click_count=gesture.clicks)
 
