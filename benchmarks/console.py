@@ -6,6 +6,7 @@ machine changes less.
 """
 
 import argparse
+import itertools
 import os
 import re
 import statistics
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+from PIL import ImageChops
 
 from benchmarks.peers.pages import serving
 from pilothouse.storage.database import Database
@@ -93,21 +95,19 @@ class TimedConsole:
         return self.time(partial(self.terminal.type, keys), words)
 
     def press_for_picture(self, keys, is_wanted):
-        """Work as `press` does, until a picture comes whose data `is_wanted` accepts.
-
-        The delay is that of the first picture which is as the page then comes to rest.
-        """
+        """Work as `press` does, until the first picture whose image `is_wanted` accepts."""
         pictures, spent = self.terminal.screen.pictures, self._own_seconds()
         start, began = len(pictures), time.perf_counter()
         self.terminal.type(keys)
-        while not is_wanted(pictures[-1].data):
-            if time.perf_counter() - began > 30:
-                sys.exit(f"The console never drew what {keys!r} does.")
-            time.sleep(0.001)
-        spent = self._own_seconds() - spent
-        self.wait_until_quiet()
-        shown = next(each for each in pictures[start:] if each.data == pictures[-1].data)
-        return (shown.at - began) * 1000, spent * 1000
+        for index in itertools.count(start):
+            while len(pictures) <= index:
+                if time.perf_counter() - began > 30:
+                    sys.exit(f"The console never drew what {keys!r} does.")
+                time.sleep(0.001)
+            spent_by_now = self._own_seconds() - spent
+            if is_wanted(pictures[index].image()):
+                self.wait_until_quiet()
+                return (pictures[index].at - began) * 1000, spent_by_now * 1000
 
     def wait_until_quiet(self, seconds=PAUSE_SECONDS):
         """Wait until the console has written nothing for so many seconds."""
@@ -232,11 +232,16 @@ def _echoes_in_text(timed, letters):
 
 
 def _echoes_in_pixels(timed, letters):
-    # The caret does not blink, so nothing but a letter makes another picture.
-    empty, figures = timed.terminal.screen.pictures[-1].data, []
+    empty, figures = timed.terminal.screen.pictures[-1].image(), []
+
+    def has_letter(image):
+        # The caret does not blink, but a field's corners are not always drawn alike.
+        differences = ImageChops.difference(image, empty).convert("L").histogram()
+        return sum(differences[100:]) > 10
+
     for letter in letters:
-        figures.append(timed.press_for_picture(letter, lambda data: data != empty))
-        timed.press_for_picture(BACKSPACE, lambda data: data == empty)
+        figures.append(timed.press_for_picture(letter, has_letter))
+        timed.press_for_picture(BACKSPACE, lambda image: not has_letter(image))
     return figures
 
 
