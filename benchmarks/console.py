@@ -6,7 +6,6 @@ machine changes less.
 """
 
 import argparse
-import itertools
 import os
 import re
 import statistics
@@ -97,17 +96,17 @@ class TimedConsole:
     def press_for_picture(self, keys, is_wanted):
         """Work as `press` does, until the first picture whose image `is_wanted` accepts."""
         pictures, spent = self.terminal.screen.pictures, self._own_seconds()
-        start, began = len(pictures), time.perf_counter()
+        read, began = len(pictures), time.perf_counter()
         self.terminal.type(keys)
-        for index in itertools.count(start):
-            while len(pictures) <= index:
-                if time.perf_counter() - began > 30:
-                    sys.exit(f"The console never drew what {keys!r} does.")
+        while time.perf_counter() - began < 30:
+            if read == len(pictures):
                 time.sleep(0.001)
-            spent_by_now = self._own_seconds() - spent
-            if is_wanted(pictures[index].image()):
+                continue
+            picture, spent_by_now, read = pictures[read], self._own_seconds() - spent, read + 1
+            if is_wanted(picture.image()):
                 self.wait_until_quiet()
-                return (pictures[index].at - began) * 1000, spent_by_now * 1000
+                return (picture.at - began) * 1000, spent_by_now * 1000
+        sys.exit(f"The console never drew what {keys!r} does.")
 
     def wait_until_quiet(self, seconds=PAUSE_SECONDS):
         """Wait until the console has written nothing for so many seconds."""
