@@ -18,7 +18,8 @@ from pilothouse.protocol.live_view import PageView, TextLayer
 _FIRST_PICTURE_SECONDS = 1.0
 _STALE_RETRY_SECONDS = 0.5
 _LONGEST_BLINK_SECONDS = 0.8
-_OUTLINE_SECONDS = 0.25
+_REST_SECONDS = 0.25
+_LONGEST_UNREST_SECONDS = 1.5
 _ILLEGIBLE_SCALE = 0.2  # of CSS pixels: a field's letters are then about 3 pixels high
 
 
@@ -165,7 +166,7 @@ class TextComposer(Composer):
 class PixelComposer(Composer):
     """Publishes each picture as soon as it is known what to cover in it.
 
-    The rest of the layer costs more to read, so it follows a change by a moment.
+    The rest of the layer costs more to read, so that waits until the page has come to rest.
     """
 
     def __init__(self, page: Page, screencast: Screencast, last_read: PageView | None) -> None:
@@ -173,6 +174,7 @@ class PixelComposer(Composer):
         self._shrunk: dict[str, str] = {}  # only the latest
         self._outline = TextLayer()
         self._outline_due: float | None = 0  # None: nothing has changed since it was read
+        self._changed_at = 0.0  # for the first time since then
 
     async def _compose_view(self, picture: Picture | None) -> None:
         layer = await self._read()
@@ -199,7 +201,10 @@ class PixelComposer(Composer):
         else:
             essentials = await self._reader.read(READ_ESSENTIALS)
             layer = self._outline.model_copy(update={"menu": essentials.menu})
-            self._outline_due = self._outline_due or now + _OUTLINE_SECONDS
+            if self._outline_due is None:
+                self._changed_at = now
+            at_rest = anyio.current_time() + _REST_SECONDS
+            self._outline_due = min(at_rest, self._changed_at + _LONGEST_UNREST_SECONDS)
         self._wake_in(self._outline_due and self._outline_due - anyio.current_time())
         return layer
 
