@@ -12,6 +12,7 @@ from pilothouse.browser.live.http_sign_in import allowing_sign_in
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import orders
+from pilothouse.protocol.live_view import Wheel
 from pilothouse.sessions.helm import Helm, HelmRefused, through_link
 from pilothouse.sessions.session import Session
 from pilothouse.sessions.tab_views import TabViews
@@ -114,7 +115,9 @@ class HelmInput:
                 take_over.clipboard.send = self._send
                 take_over.keeps_keys = not through_link(self._holder)
                 await _act(take_over, tab, order)
-                self._tab_views.of(tab).refresh_text()
+                # What a wheel changes shows in a picture, which a reading now would only hold up.
+                if not (isinstance(order, orders.Steer) and isinstance(order.gesture, Wheel)):
+                    self._tab_views.of(tab).refresh_text()
         return None
 
     def require_helm(self, session: Session) -> TakeOver:
