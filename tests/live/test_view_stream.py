@@ -97,6 +97,7 @@ async def test_a_page_whose_navigation_is_held_is_still_shown(visit, watched_bef
 
 async def test_a_hung_page_still_gives_a_view(visit):
     page = await visit("busy")
+    await page.screenshot()  # a page that hangs before it is painted has no picture to give
     async with page.expect_console_message():
         await page.evaluate("setTimeout(() => { console.log('now'); for (;;); })")
     async with TextStream(page).watch() as subscriber:
