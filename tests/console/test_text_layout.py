@@ -50,7 +50,9 @@ class MadeUpPage:
             for x, end in pairwise(edges):
                 if pick.random() < 0.9:
                     self.add(x, end, y + pick.uniform(0, 2), table_row=row)
-        layer = TextLayer(passages=[source.block for source in self.sources.values()])
+        picture = Box(x=pick.randint(-50, 1200), y=520, width=pick.randint(40, 600), height=150)
+        blocks = [source.block for source in self.sources.values()]
+        layer = TextLayer(passages=blocks, pictures=[picture])
         self.view = PageView(picture="", width=1280, height=720, layer=layer)
 
     def add(self, left, right, y, kind="text", lines=1, table_row=None):
@@ -192,11 +194,12 @@ async def test_icons_are_named_and_what_the_page_cuts_off_is_not_shown(visit):  
         <p><img src="{DOT}" width=200 height=90 alt="Sales by month">
         <p><input type=date><input type=date value=2031-12-24><input type=color value=#ff8000>
         <p style="font: 16px monospace; width: 9ch; overflow: hidden; white-space: pre">Due 1234567
+        <p>$12<sup>99</sup>
         <div role=dialog style="position: fixed; inset: 500px 100px 120px 900px">Sure?</div>""")
     view = await view_of(page)
     assert view.text.split("\n") == [
         *("Save", "Print", "Share", "Delete", "Sales by month"),
-        *("mm/dd/yyyy", "12/24/2031", "██ #ff8000", "Due 12345…", "Sure?"),
+        *("mm/dd/yyyy", "12/24/2031", "██ #ff8000", "Due 12345…", "$12⁹⁹", "Sure?"),
     ]
     assert [block.kind for block in view.layer.passages[2:5]] == ["icon", "text", "picture"]
     assert view.layer.subject == Box(x=900, y=500, width=280, height=100)

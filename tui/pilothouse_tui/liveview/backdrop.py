@@ -8,9 +8,9 @@ from typing import Any
 from PIL import Image, ImageChops, ImageDraw
 
 from pilothouse.protocol.live_view import Box, PageView, TextBlock, TextRun
+from pilothouse_tui.liveview.columns import Span
 from pilothouse_tui.theme.colours import WHITE, Rgb, mix
 
-Span = tuple[float, float]
 Area = tuple[int, int, int, int]
 _Place = tuple[float, float, float, float]  # x, y, width and height on the page
 

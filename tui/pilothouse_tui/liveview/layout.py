@@ -13,11 +13,11 @@ from itertools import chain
 from textual.geometry import Region, Size
 
 from pilothouse.protocol.live_view import Box, PageView, TextBlock
-from pilothouse_tui.liveview.columns import ColumnNeed, Columns
+from pilothouse_tui.liveview.columns import ColumnNeed, Columns, Scales
 from pilothouse_tui.liveview.glyphs import Glyph, width
 from pilothouse_tui.liveview.labels import PlacedText, field_labels, labels_of
 from pilothouse_tui.liveview.lines import PageLine, line_glyphs, lines_of
-from pilothouse_tui.liveview.rows import RowScales, rows_of
+from pilothouse_tui.liveview.rows import rows_of
 
 _STRETCH = 1.35  # how far a picture may be pulled out of shape to fill the widget
 _LARGE_PICTURE = 32  # pixels each way
@@ -34,24 +34,24 @@ class Layout:
         across, down = size.width / view.width, size.height / view.height
         # No text is wider than the widget, so that each can be read without panning.
         self._widest = max(size.width - 2, _NARROWEST_TEXT)
-        self._pictures = [
-            each for each in view.layer.pictures if min(each.width, each.height) > _LARGE_PICTURE
-        ]
         blocks = lines_of(view)
+        self._pictures = [
+            each
+            for each in view.layer.pictures
+            if min(each.width, each.height) > _LARGE_PICTURE and not _is_background(each, view)
+        ]
         needs = {self._need(line, zoom) for lines in blocks for line in lines}
         even = min(across, 2 * down)  # the scale at which the whole page would fit
-        for picture in self._pictures:
-            left, right = max(picture.x, 0), min(picture.x + picture.width, view.width)
-            if cells := max(int((right - left) * even), 0):
-                needs.add(ColumnNeed(left, right, cells, *[int(cells * zoom)] * 2))
+        spans = [(max(it.x, 0), min(it.x + it.width, view.width)) for it in self._pictures]
+        spans = [(left, right) for left, right in spans if left < right]
         # A low pane shows only a strip of a page with text, and that strip may fill its width.
         is_strip = blocks and size.height < _LOW_PANE
         scale = across if is_strip else min(across, 2 * down * _STRETCH)
-        self.columns = Columns(needs, view.width, size.width, scale, zoom)
+        self.columns = Columns(needs, spans, view.width, size.width, Scales(even, scale), zoom)
         self.labels = [
             label for lines in blocks for label in labels_of(lines, self.columns, self._widest)
         ]
-        scales = RowScales(even / 2, min(across / 2 * _STRETCH, down * 2))
+        scales = Scales(even / 2, min(across / 2 * _STRETCH, down * 2))
         self.rows = rows_of(self.labels, self._pictures, view.height, size.height, scales, zoom)
         self.size = Size(self.columns.count, len(self.rows))
 
@@ -145,6 +145,17 @@ class Layout:
         ] or [self.row_at(box.y + box.height / 2)]
         left = min(left, self.columns.count - 1)
         return Region(left, inside[0], max(right - left, 1), inside[-1] + 1 - inside[0])
+
+
+def _is_background(picture: Box, view: PageView) -> bool:
+    """Whether a picture fills most of the page behind text, and may be squeezed as blanks are."""
+    is_large = picture.width * picture.height > view.width * view.height / 2
+    return is_large and any(
+        0 < run.x - picture.x < picture.width and 0 < run.y - picture.y < picture.height
+        for block in view.layer.passages
+        if block.kind != "picture"
+        for run in block.lines[0]
+    )
 
 
 def _is_same_field(one: TextBlock, other: TextBlock) -> bool:

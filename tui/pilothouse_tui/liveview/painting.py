@@ -12,6 +12,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 
 from pilothouse_tui.liveview.backdrop import Backdrop
+from pilothouse_tui.liveview.columns import split
 from pilothouse_tui.liveview.glyphs import CUT, Glyph
 from pilothouse_tui.liveview.labels import PlacedText
 from pilothouse_tui.liveview.layout import Layout
@@ -41,23 +42,23 @@ class CellStyle(NamedTuple):
 Cell = tuple[str, CellStyle]
 
 
-def paint(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]]:
-    """Return the rows of cells in `window`: the picture in half blocks, with the text on top."""
-    rows = layout.rows[window.y : window.bottom]
-    halves = []
-    for row in rows:
-        middle = (row.top + row.bottom) / 2
-        halves += [(row.top, middle), (middle, row.bottom)]
-    pixels = backdrop.sample(layout.columns.spans[window.x : window.right], halves)
-    painted = []
-    for row, upper, lower in zip(rows, pixels[0::2], pixels[1::2], strict=True):
-        cells = list(_row_of_blocks(upper, lower))
+def paint_picture(layout: Layout, backdrop: Backdrop, window: Region) -> list[list[Cell]]:
+    """Return the rows of cells in `window`, with the page's picture in half blocks."""
+    # The rows of one wrapped line share out its part of the picture.
+    bands = groupby((row.top, row.bottom) for row in layout.rows)
+    halves = [half for band, same in bands for half in split(*band, 2 * len(list(same)))]
+    columns = layout.columns.spans[window.x : window.right]
+    pixels = backdrop.sample(columns, halves[2 * window.y : 2 * window.bottom])
+    return [list(_row_of_blocks(*pair)) for pair in zip(pixels[0::2], pixels[1::2], strict=True)]
+
+
+def paint_text(rows: list[list[Cell]], layout: Layout, backdrop: Backdrop, window: Region) -> None:
+    """Write the page's text over the rows of `window`, with `…` wherever that cuts it."""
+    for cells, row in zip(rows, layout.rows[window.y : window.bottom], strict=True):
         for label in row.labels:
             if window.x - label.cells < label.column < window.right:
                 _paint_label(cells, label, label.column - window.x, backdrop)
-        painted.append(cells)
-    _mark_hidden_rows(painted, layout, window)
-    return painted
+    _mark_hidden_rows(rows, layout, window)
 
 
 def _paint_label(cells: list[Cell], label: PlacedText, column: int, backdrop: Backdrop) -> None:
@@ -91,7 +92,7 @@ def _mark_hidden_rows(rows: list[list[Cell]], layout: Layout, window: Region) ->
 
 def is_text(cells: list[Cell], column: int) -> bool:
     """Whether a row has a part of a word in this column."""
-    return 0 <= column < len(cells) and cells[column][0] not in (" ", "▀")
+    return 0 <= column < len(cells) and cells[column][0] not in (" ", "▀", "▄", "▐")
 
 
 def mark_cut(cells: list[Cell], column: int) -> None:

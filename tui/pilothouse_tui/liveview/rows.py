@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pilothouse.protocol.live_view import Box
-from pilothouse_tui.liveview.columns import largest
+from pilothouse_tui.liveview.columns import Scales, largest, split
 from pilothouse_tui.liveview.labels import PlacedText
 
 _TEXT_BAND = 9  # pixels above and below its middle that a row of text stands for
@@ -20,13 +20,6 @@ class LayoutRow:
     top: float
     bottom: float
     labels: list[PlacedText] = field(default_factory=list)
-
-
-class RowScales(NamedTuple):
-    """Rows per pixel."""
-
-    picture: float  # the least for a picture
-    most: float
 
 
 class _Level(NamedTuple):
@@ -55,7 +48,7 @@ def rows_of(
     pictures: list[Box],
     page_height: int,
     height: int,
-    scales: RowScales,
+    scales: Scales,
     zoom: float,
 ) -> list[LayoutRow]:
     """Return the rows in the page's order, and tell each label its row.
@@ -73,7 +66,7 @@ def rows_of(
     thinnest = 0 if len(text_rows) + sum(counts(0, 1)) <= height else _THINNEST
     height = round(max(height, len(text_rows) + sum(counts(thinnest, 1))) * zoom)
     spare = height - len(text_rows)
-    scale = largest(lambda each: sum(counts(each, zoom)) <= spare, thinnest, scales.most * zoom)
+    scale = largest(lambda each: sum(counts(each, zoom)) <= spare, thinnest, scales.blank * zoom)
     blank = counts(scale, zoom)
     # What rounding left over goes to wide gaps, so that the rows of a table stay evenly spaced.
     wide = [at for at, gap in enumerate(gaps) if gap.height > _WIDE_GAP]
@@ -81,7 +74,8 @@ def rows_of(
         blank[max(wide, key=lambda at: gaps[at].height / (blank[at] + 1))] += 1
     rows = []
     for index, (gap, count) in enumerate(zip(gaps, blank, strict=True)):
-        rows += _split(gap.top, gap.top + gap.height, count) + text_rows[index : index + 1]
+        rows += [LayoutRow(*span) for span in split(gap.top, gap.top + gap.height, count)]
+        rows += text_rows[index : index + 1]
     for index, row in enumerate(rows):
         for label in row.labels:
             label.row = index
@@ -148,8 +142,3 @@ def _gaps(text_rows: list[LayoutRow], pictures: list[Box], page_height: int) -> 
         overlaps = (min(each.y + each.height, bottom) - max(each.y, top) for each in pictures)
         gaps.append(_Gap(top, bottom - top, min(sum(max(n, 0) for n in overlaps), bottom - top)))
     return gaps
-
-
-def _split(top: float, bottom: float, count: int) -> list[LayoutRow]:
-    step = (bottom - top) / max(count, 1)
-    return [LayoutRow(top + step * index, top + step * (index + 1)) for index in range(count)]

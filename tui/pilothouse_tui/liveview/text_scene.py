@@ -9,11 +9,13 @@ from pilothouse_tui.liveview.backdrop import Backdrop
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.mark import PageBox, draw_mark, is_in_view, marked_region
 from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars
-from pilothouse_tui.liveview.painting import Cell, is_text, mark_cut, paint
+from pilothouse_tui.liveview.painting import Cell, is_text, mark_cut, paint_picture, paint_text
 from pilothouse_tui.liveview.subject import subject_of
 
 _MARGIN = Offset(8, 2)
-_TALLEST_CONTROL = 100  # pixels
+# Shares of the lines that two frames have in common.
+_SAME_PAGE = 1 / 3
+_SAME_CONTENT = 0.9
 
 
 class TextScene:
@@ -53,7 +55,7 @@ class TextScene:
         self._mark = mark if mark and is_in_view(mark, view.width, view.height) else None
         self._marked = marked_region(self.layout, self._mark) if self._mark else None
         self._is_panned: bool = False
-        if before is None or not self._is_same_page(before):
+        if before is None or self._likeness(before) < _SAME_PAGE:
             self._open_on_subject()
         elif before._shape != self._shape:
             self._keep_centre(before)
@@ -74,14 +76,14 @@ class TextScene:
 
     def cells(self) -> list[list[Cell]]:
         """Paint the window, with its scrollbars, any mark and any open select."""
-        rows = paint(self.layout, self._backdrop, self.window)
+        rows = paint_picture(self.layout, self._backdrop, self.window)
+        draw_scrollbars(rows, self.window, self.layout.size)
+        paint_text(rows, self.layout, self._backdrop, self.window)
         if self._marked:
             draw_mark(rows, self._marked.translate(-self.window.offset))
         self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
         if self.menu:
             _mark_cuts_beside(rows, self.menu.region)
-        draw_scrollbars(rows, self.window, self.layout.size)
-        if self.menu:
             self.menu.draw(rows)
         return rows
 
@@ -106,10 +108,11 @@ class TextScene:
         fields = (block for block in self.view.layer.passages if block.kind != "text")
         return next((index for index, block in enumerate(fields) if block.focused), -1)
 
-    def _is_same_page(self, before: "TextScene") -> bool:
-        """Whether enough text is the same as in `before`. A new page is shown from its top."""
+    def _likeness(self, before: "TextScene") -> float:
+        """Return the share of the lines of text that are the same as in `before`."""
         old, new = (set(scene.view.text.split("\n")) for scene in (before, self))
-        return min(len(old), len(new)) < 3 or len(old & new) * 3 >= min(len(old), len(new))
+        fewest = min(len(old), len(new))
+        return len(old & new) / fewest if fewest >= 3 else 1
 
     def _move_to(self, x: int, y: int) -> None:
         self.window = Region(x, y, *self.window.size).translate_inside(self.layout.size.region)
@@ -171,7 +174,9 @@ class TextScene:
         contents = self._contents(self._subject) or [self.layout.region_of(self._subject)]
         seen = sum(map(self.window.overlaps, contents))
         # The pointer has only left a control: the content around it is in view already.
-        is_around = _contains(self._subject, before._subject) and _is_small(before._subject)
+        is_around = (
+            _contains(self._subject, before._subject) and self._likeness(before) > _SAME_CONTENT
+        )
         return seen == 0 if is_around or self._subject == before._subject else seen < len(contents)
 
     def _reveal(self, region: Region) -> None:
@@ -183,12 +188,8 @@ class TextScene:
 
 
 def _contains(outer: Box, inner: Box) -> bool:
-    across, down = inner.x + inner.width / 2 - outer.x, inner.y + inner.height / 2 - outer.y
-    return 0 <= across <= outer.width and 0 <= down <= outer.height
-
-
-def _is_small(box: Box) -> bool:
-    return box.height <= _TALLEST_CONTROL
+    across, down = inner.x - outer.x, inner.y - outer.y
+    return 0 <= across <= outer.width - inner.width and 0 <= down <= outer.height - inner.height
 
 
 def _mark_cuts_beside(rows: list[list[Cell]], covered: Region) -> None:

@@ -9,7 +9,7 @@ import { openMenu } from "./menu.js";
 import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
 import { findSubject } from "./subject.js";
-import { markerOf, range, runsOf, sameLine } from "./text-runs.js";
+import { markerOf, range, runsOf, sameLine, setDigitsApart } from "./text-runs.js";
 import { inViewport, PICTURES, rgba } from "./visibility.js";
 
 const MAX_BLOCKS = 3000;
@@ -98,6 +98,7 @@ export function readLayer() {
     const wraps = styleOf(block).whiteSpaceCollapse === "collapse";
     if (last && sameLine(last, run) && gap < run.height * 2) {
       const space = spaced || gap > 2 ? " " : "";
+      if (!space) setDigitsApart(last, run);
       if (last.underline && !run.underline && !("caret" in run)) run.text = space + run.text;
       else last.text += space;
       open.lines.at(-1).push(run);

@@ -128,6 +128,13 @@ export function runsOf(node, element) {
   });
 }
 
+// Cells have one size, in which a price's small cents or an exponent would join the number before.
+export function setDigitsApart(before, run) {
+  if (run.height > before.height * 0.9 || !/\d$/.test(before.text)) return;
+  const small = run.y + run.height > before.y + before.height ? "₀₁₂₃₄₅₆₇₈₉" : "⁰¹²³⁴⁵⁶⁷⁸⁹";
+  run.text = run.text.replace(/^\d+/, (digits) => [...digits].map((digit) => small[digit]).join(""));
+}
+
 export function markerOf(item) {
   const { display, listStyleType } = styleOf(item);
   if (display !== "list-item" || listStyleType === "none") return "";
