@@ -190,6 +190,7 @@ async def test_icons_are_named_and_what_the_page_cuts_off_is_not_shown(visit):  
         <button aria-label=Save><svg width=16 height=16><title>disk</title></svg></button>
         <a href=# class=icon title=Print></a> <button title=Share>&#xe002;</button>
         <button><img src="{DOT}" width=16 height=16 alt=delete> Delete</button>
+        <a href=# title=Change><img src="{DOT}" width=16 height=16 alt=False></a>
         <button aria-label=Unseen style="opacity: 0" class=icon></button>
         <p><img src="{DOT}" width=200 height=90 alt="Sales by month">
         <p><input type=date><input type=date value=2031-12-24><input type=color value=#ff8000>
@@ -198,10 +199,10 @@ async def test_icons_are_named_and_what_the_page_cuts_off_is_not_shown(visit):  
         <div role=dialog style="position: fixed; inset: 500px 100px 120px 900px">Sure?</div>""")
     view = await view_of(page)
     assert view.text.split("\n") == [
-        *("Save", "Print", "Share", "Delete", "Sales by month"),
+        *("Save", "Print", "Share", "Delete", "False", "Sales by month"),
         *("mm/dd/yyyy", "12/24/2031", "██ #ff8000", "Due 12345…", "$12⁹⁹", "Sure?"),
     ]
-    assert [block.kind for block in view.layer.passages[2:5]] == ["icon", "text", "picture"]
+    assert [block.kind for block in view.layer.passages[3:6]] == ["text", "icon", "picture"]
     assert view.layer.subject == Box(x=900, y=500, width=280, height=100)
     await page.focus("[type=color]")
     subject = (await view_of(page)).layer.subject.model_dump()

@@ -64,15 +64,15 @@ def paint_text(rows: list[list[Cell]], layout: Layout, backdrop: Backdrop, windo
 def _paint_label(cells: list[Cell], label: PlacedText, column: int, backdrop: Backdrop) -> None:
     """Write a label into a row, with `…` at an edge of the window that hides some of it."""
     hidden: dict[int, CellStyle] = {}
-    key = None
-    for glyph in label.glyphs:
-        if key != (key := (id(glyph.run), glyph.caret, glyph.selected)):
-            cell_style = _glyph_style(glyph, label, backdrop)
-        if 0 <= column <= len(cells) - glyph.cells:
-            write(cells, column, glyph.text, glyph.cells, cell_style)
-        elif glyph.text != " ":
-            hidden[0 if column < 0 else len(cells) - 1] = cell_style
-        column += glyph.cells
+    for _, same in groupby(label.glyphs, lambda each: (id(each.run), each.caret, each.selected)):
+        glyphs = list(same)
+        cell_style = _glyph_style(glyphs[0], label, backdrop)
+        for glyph in glyphs:
+            if 0 <= column <= len(cells) - glyph.cells:
+                write(cells, column, glyph.text, glyph.cells, cell_style)
+            elif glyph.text != " ":
+                hidden[0 if column < 0 else len(cells) - 1] = cell_style
+            column += glyph.cells
     for edge, edge_style in hidden.items():
         write(cells, edge, CUT, 1, edge_style)
 

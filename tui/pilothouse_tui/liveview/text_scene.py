@@ -21,9 +21,9 @@ _SAME_CONTENT = 0.9
 class TextScene:
     """One frame at one size and zoom.
 
-    It takes over the layout of the scene `before` if it can. It opens on the page's
-    subject and follows it, until the person pans. From then on, only another page, a move of the
-    focus or a new `mark` moves the window.
+    It takes over the layout of the scene `before` if it can, and that scene is then of no more use.
+    It opens on the page's subject and follows it, until the person pans. From then on, only another
+    page, a move of the focus or a new `mark` moves the window.
     """
 
     def __init__(

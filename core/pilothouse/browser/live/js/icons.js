@@ -15,8 +15,11 @@ const LONGEST_NAME = 300;
 // The characters of icon fonts. A terminal's font has other glyphs there, or none.
 export const PRIVATE_USE = /\p{Co}/gu;
 
-export const isClickable = (element) => matches(element, CLICKABLE);
+const isClickable = (element) => matches(element, CLICKABLE);
 export const mayBeNamed = (element) => matches(element, MAY_BE_NAMED);
+
+// A button's name says more than the title of a drawing in it. An image's `alt` may tell a state.
+export const outranksItsIcon = (element) => isClickable(element) && !element.querySelector("img[alt]:not([alt=''])");
 
 const tidy = (text) => (text ?? "").replace(PRIVATE_USE, "").replace(/\s+/g, " ").trim();
 
@@ -44,7 +47,7 @@ function drawsSomething(element) {
 }
 
 function holdsLargePicture(element) {
-  const boxes = [...element.querySelectorAll("img, canvas, video")].map((each) => each.getBoundingClientRect());
+  const boxes = [...element.querySelectorAll("img, svg, canvas, video")].map((each) => each.getBoundingClientRect());
   return boxes.some(({ width, height }) => width > LARGEST_ICON.width && height > LARGEST_BADGE.height);
 }
 
@@ -62,7 +65,8 @@ export function namedRun(element) {
   const isWithin = (largest) => width <= largest.width && height <= largest.height;
   const isPicture = PICTURES.has(element.localName) || element.role === "img" || element.type === "image";
   // A button around a picture that is no icon, such as a CAPTCHA that a click renews, stays a picture.
-  const isButton = isClickable(element) && isWithin(LARGEST_BUTTON) && !holdsLargePicture(element);
+  const takesClicks = isClickable(element) || styleOf(element).cursor === "pointer";
+  const isButton = takesClicks && !isPicture && isWithin(LARGEST_BUTTON) && !holdsLargePicture(element);
   const isIcon = isWithin(LARGEST_ICON) || isButton || (isPicture && isWithin(LARGEST_BADGE));
   const name = (isIcon || isPicture) && nameOf(element, isIcon);
   if (!name || !drawsSomething(element) || isRepeated(element, name)) return null;

@@ -4,7 +4,7 @@
 import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf } from "../../js/lib/dom.js";
 import { controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
-import { isClickable, mayBeNamed, namedRun } from "./icons.js";
+import { mayBeNamed, namedRun, outranksItsIcon } from "./icons.js";
 import { openMenu } from "./menu.js";
 import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
@@ -76,9 +76,10 @@ function namedBlock(element, { kind, run }, focused) {
 }
 
 export function readLayer() {
-  const layer = { passages: [], pictures: visiblePictures(), menu: openMenu(), subject: findSubject() };
+  const layer = { passages: [], menu: openMenu(), subject: findSubject() };
   const focus = focusedElement();
   const showsFocus = focus && matches(focus, "a, button, summary, [role=button], [role=link], [role=tab]");
+  const pictures = [];
   let open = null;
   let spaced = false;
   let marker = "";
@@ -146,6 +147,7 @@ export function readLayer() {
     if (PICTURES.has(name) || SKIPPED_OFFSCREEN.has(name)) {
       const box = element.getBoundingClientRect();
       if (box.height > 0 && !inViewport(box)) return;
+      if (PICTURES.has(name)) pictures.push(element);
     }
     const listed = name === "li" || name === "summary";
     if (listed) marker = markerOf(element);
@@ -158,10 +160,10 @@ export function readLayer() {
     if (texts === textsBefore && mayBeNamed(element)) addName(element, blocksBefore);
   }
 
-  // A button's name says more than that of the icon in it. A toolbar's says less than its buttons'.
+  // An element is named if nothing in it is, or in place of its one icon.
   function addName(element, blocksBefore) {
     const inside = layer.passages.slice(blocksBefore).filter((block) => block.kind);
-    const named = inside.length === 0 || (inside.length === 1 && isClickable(element)) ? namedRun(element) : null;
+    const named = inside.length === 0 || (inside.length === 1 && outranksItsIcon(element)) ? namedRun(element) : null;
     if (!named) return;
     if (inside.length) layer.passages.pop();
     close();
@@ -170,5 +172,5 @@ export function readLayer() {
 
   if (document.documentElement) visit(document.documentElement);
   close();
-  return toJson({ ...layer, ...findPasswords() });
+  return toJson({ ...layer, pictures: visiblePictures(pictures), ...findPasswords() });
 }
