@@ -143,13 +143,16 @@ class TextScene:
         self._move_to(min(places, key=lambda x: cuts[x] + cuts[x + width]), self.window.y)
 
     def _keep_centre(self, before: "TextScene") -> None:
-        """Stay where the person has panned to, unless there is nothing to see."""
+        """Go to the subject, unless that is the page or the person has panned to something."""
         x, y = before.layout.point(*map(int, before.window.center))
         centre = self.layout.region_of(Box(x=x, y=y, width=0, height=0))
         self._move_to(centre.x - self.window.width // 2, centre.y - self.window.height // 2)
         page = Box(x=0, y=0, width=self.view.width, height=self.view.height)
-        self._is_panned = before._is_panned and any(map(self.window.overlaps, self._contents(page)))
-        if not self._is_panned:
+        is_whole = self._subject.width * self._subject.height > page.width * page.height * 0.9
+        may_stay = before._is_panned or is_whole
+        if may_stay and any(map(self.window.overlaps, self._contents(page))):
+            self._is_panned = before._is_panned
+        else:
             self._open_on_subject()
 
     def _follow(self, before: "TextScene") -> None:
