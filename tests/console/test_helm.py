@@ -202,7 +202,8 @@ async def test_a_script_outlasts_its_own_handoff(console):
 async def test_zoom_shows_less_of_the_page_and_clicks_still_land(console):
     await console.open(
         "<button style='position:fixed;left:0;top:0'>Corner</button>"
-        "<button style='position:fixed;left:47%;top:48%' onclick='this.innerText = `Hit`'>Middle"
+        "<main style='position:fixed;left:47%;top:48%'>"
+        "<button autofocus onclick='this.innerText = `Hit`'>Middle"
     )
     await console.take_helm()
     await console.sees("Corner", "Middle")

@@ -28,6 +28,7 @@ LOOKING = (
     orders.SummarizeAway,
 )
 EXAMPLES = {str: "main", bool: True, int: 1, float: 1.0, list: [], dict: {}}
+EXAMPLES |= {bytes: b"", tuple: ("name", "password")}
 
 
 @asynccontextmanager
