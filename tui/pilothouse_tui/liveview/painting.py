@@ -83,7 +83,10 @@ def _mark_hidden_rows(rows: list[list[Cell]], layout: Layout, window: Region) ->
         if not (previous := label.previous):
             continue
         if previous.row < window.y <= label.row < window.bottom:
-            mark_cut(rows[label.row - window.y], label.column - window.x)
+            cells, first = rows[label.row - window.y], label.column - window.x
+            if is_text(cells, first):
+                has_room = first > 0 and not is_text(cells, first - 2)
+                write(cells, first - has_room, CUT, 1, cells[first][1])
         elif window.y <= previous.row < window.bottom <= label.row:
             cells, end = rows[previous.row - window.y], previous.column + previous.cells - window.x
             if 0 < end <= len(cells):
