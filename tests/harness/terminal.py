@@ -53,6 +53,7 @@ def on_terminal(env, *args, size=(100, 30), graphics=False, within=()):
     `within` is the start of a command that runs the program, such as tmux's.
     """
     columns, rows = size
+    outer = {(name, os.environ.get(name)) for name in _OF_THE_OUTER_TERMINAL}
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (rows, columns))
     process = subprocess.Popen(
@@ -60,8 +61,7 @@ def on_terminal(env, *args, size=(100, 30), graphics=False, within=()):
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env={name: value for name, value in env.items() if name not in _OF_THE_OUTER_TERMINAL}
-        | {"TERM": "xterm-256color"},
+        env=dict(env.items() - outer) | {"TERM": "xterm-256color"},
         start_new_session=True,
     )
     os.close(theirs)

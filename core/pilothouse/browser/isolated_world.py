@@ -8,7 +8,7 @@ import asyncio
 import json
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from playwright.async_api import CDPSession, ElementHandle, Error, Frame, Locator, Page
@@ -31,6 +31,8 @@ class IsolatedHandle:
     object_id: str
     frame: Frame | None = None  # not known for a frame that was entered by its id
     id_in_page: str | None = None  # of the same node in the page's world, once that is needed
+    # By source, the functions that have been called on it there: None, or the id of a kept copy.
+    functions_in_page: dict[str, str | None] = field(default_factory=dict, repr=False)
 
     async def evaluate(self, function: str, argument: Any = None) -> Any:
         """Calls `function(object, argument)`, and returns its result."""
@@ -72,7 +74,9 @@ class IsolatedHandle:
         raise Error(_GONE)
 
     async def dispose(self) -> None:
-        for object_id in filter(None, (self.object_id, self.id_in_page)):
+        for object_id in filter(
+            None, (self.object_id, self.id_in_page, *self.functions_in_page.values())
+        ):
             await self.cdp.send("Runtime.releaseObject", {"objectId": object_id})
 
     async def _call(self, function: str, argument: Any, *, by_value: bool) -> dict[str, Any]:

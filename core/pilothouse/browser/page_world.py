@@ -52,7 +52,23 @@ async def _call_on_element(element: Element, function: str, argument: Any) -> An
         if not isinstance(element, IsolatedHandle):
             element = handles.hold(await evaluate_handle(element))
         object_id = element.id_in_page = element.id_in_page or await _id_in_page(element)
-        return await _call(element.cdp, object_id, f"({function})(this, given)", argument)
+        if function not in element.functions_in_page:
+            element.functions_in_page[function] = None
+            return await _call(element.cdp, object_id, f"({function})(this, given)", argument)
+        kept = await _kept(element, function)
+        return await _call(element.cdp, object_id, "$kept()(this, given)", argument, kept)
+
+
+async def _kept(element: IsolatedHandle, function: str) -> str:
+    """Returns the id of a function's maker, so that its source is not sent again for each key."""
+    if not (kept := element.functions_in_page[function]):
+        request = {
+            "objectId": element.id_in_page,
+            "functionDeclaration": f"() => () => ({function})",
+        }
+        reply = await element.cdp.send("Runtime.callFunctionOn", request)
+        kept = element.functions_in_page[function] = str(reply["result"]["objectId"])
+    return kept
 
 
 async def _id_in_page(node: IsolatedHandle) -> str:
@@ -61,11 +77,13 @@ async def _id_in_page(node: IsolatedHandle) -> str:
     return str((await node.cdp.send("DOM.resolveNode", request))["object"]["objectId"])
 
 
-async def _call(cdp: CDPSession, object_id: str, expression: str, argument: Any) -> Any:
+async def _call(
+    cdp: CDPSession, object_id: str, expression: str, argument: Any, kept: str | None = None
+) -> Any:
     request = {
         "objectId": object_id,
-        "functionDeclaration": f"function (given) {{ return {expression} }}",
-        "arguments": [{"value": argument}],
+        "functionDeclaration": f"function (given, $kept) {{ return {expression} }}",
+        "arguments": [{"value": argument}, *([{"objectId": kept}] if kept else [])],
         **_AS_A_USER,
     }
     return _value_of(await cdp.send("Runtime.callFunctionOn", request))

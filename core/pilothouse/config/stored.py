@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 
 from pilothouse.base.home import Home
 from pilothouse.config.loader import ConfigProblem, parse, read_text
@@ -43,11 +44,16 @@ def current_settings(home: Home) -> Settings:
     return parse(current_text(home), home.config_file)
 
 
+@cache
+def _defaults() -> Settings:
+    return Settings()
+
+
 def _had_settings(home: Home, in_force: Settings | None) -> bool:
     if in_force:
-        return in_force != Settings()
+        return in_force != _defaults()
     if copy := last_good(home):
-        return copy[1] != Settings()
+        return copy[1] != _defaults()
     return os.path.exists(home.last_good_config)
 
 

@@ -143,7 +143,7 @@ def _stop(core: Core, server: HttpServer, sockets: list[str]) -> None:
     """Begins the shutdown: removes the sockets, stops the features and aborts running calls."""
     for path in sockets:
         Path(path).unlink(missing_ok=True)
-    server.should_exit = True
+    server.stop()
     core.stop()
     for session in core.sessions.all.values():
         for call in session.calls:

@@ -13,7 +13,7 @@ PRUNE_SECONDS = 60
 
 
 async def repeat(seconds: float, *jobs: Callable[[], object]) -> None:
-    """Runs the jobs in turn, pauses for `seconds`, and starts again, until it is cancelled."""
+    """Runs the jobs in turn, about every `seconds`, until it is cancelled."""
     logged: dict[object, type[Exception]] = {}
     while True:
         for job in jobs:
@@ -26,4 +26,5 @@ async def repeat(seconds: float, *jobs: Callable[[], object]) -> None:
                     logged[job] = type(error)
                     message = as_failure(error).message
                     logging.getLogger(__name__).error("Housekeeping failed: %s", message)
-        await anyio.sleep(seconds)
+        # To a whole multiple of the pause, so that an idle hub wakes once for all of its jobs.
+        await anyio.sleep(seconds - anyio.current_time() % min(seconds, SWEEP_SECONDS))

@@ -12,10 +12,10 @@ from pilothouse.browser.live.http_sign_in import allowing_sign_in
 from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import orders
-from pilothouse.protocol.live_view import Wheel
+from pilothouse.protocol.live_view import Gesture, Wheel
 from pilothouse.sessions.helm import Helm, HelmRefused, through_link
 from pilothouse.sessions.session import Session
-from pilothouse.sessions.tab_views import TabViews
+from pilothouse.sessions.tab_views import TabView, TabViews
 from pilothouse.sessions.take_over import TakeOver
 
 ORDER_SECONDS = 30
@@ -114,9 +114,10 @@ class HelmInput:
                 take_over.sign_in.listen()
                 take_over.clipboard.send = self._send
                 take_over.keeps_keys = not through_link(self._holder)
-                await _act(take_over, tab, order)
-                # What a wheel changes shows in a picture, which a reading now would only hold up.
-                if not (isinstance(order, orders.Steer) and isinstance(order.gesture, Wheel)):
+                if isinstance(order, orders.Steer):
+                    await _steer(take_over, tab, order.gesture, self._tab_views.of(tab))
+                else:
+                    await _act(take_over, tab, order)
                     self._tab_views.of(tab).refresh_text()
         return None
 
@@ -128,10 +129,23 @@ class HelmInput:
         return take_over
 
 
+async def _steer(take_over: TakeOver, tab: Tab, gesture: Gesture, view: TabView) -> None:
+    """Sends a gesture, and has the page read again as early and as seldom as shows its effect."""
+    # What a wheel or typing changes shows in a picture, which a further reading would hold up.
+    is_shown = isinstance(gesture, Wheel)
+
+    def show_typing() -> None:
+        nonlocal is_shown
+        is_shown = True
+        view.text.refresh_layer()
+
+    await take_over.input.put(tab, gesture, show_typing)
+    if not is_shown:
+        view.refresh_text()
+
+
 async def _act(take_over: TakeOver, tab: Tab, order: HelmOrder) -> None:
     match order:
-        case orders.Steer():
-            await take_over.input.put(tab, order.gesture)
         case orders.AnswerDialog():
             if order.text and tab.dialog and order.text != tab.dialog.default_value:
                 label = " ".join(tab.dialog.message.split()) or "A dialog"

@@ -18,6 +18,7 @@ from pilothouse.protocol.live_view import Box, Focus, Gesture, KeyPress, Mouse, 
 from pilothouse.redaction.session_secrets import LONGEST_VALUE
 
 _GESTURE_TARGET = script("browser/live/js/elements.js", "gestureTarget")
+_TAKES_KEYS = script("browser/live/js/elements.js", "takesKeys")
 _POINT_INSIDE = script("browser/live/js/elements.js", "pointInside")
 _PREPARE = script("browser/live/js/gesture.js", "prepare")
 _MARK_TARGET = script("browser/live/js/gesture.js", "markTarget")
@@ -33,6 +34,7 @@ _EDITING_KEYS = ("Backspace", "Delete", *_PASTING_KEYS)
 _COPYING_KEYS = {"Control+c": "copy", "Meta+c": "copy", "Control+Insert": "copy"}
 _COPYING_KEYS |= {"Control+x": "cut", "Meta+x": "cut", "Shift+Delete": "cut"}
 
+_Target = tuple[IsolatedHandle, dict[str, float] | None]
 PickerListener = Callable[[Frame, dict[str, Any]], None]
 
 
@@ -70,6 +72,11 @@ def text_of(gesture: Gesture) -> str:
     return gesture.text if isinstance(gesture, Paste) else ""
 
 
+def _edits(gesture: Gesture) -> bool:
+    is_editing_key = isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS
+    return is_editing_key or bool(text_of(gesture))
+
+
 def _activates(gesture: Gesture) -> bool:
     """Says whether a gesture can press a button, or is a shortcut that a page may copy at."""
     if isinstance(gesture, KeyPress):
@@ -88,7 +95,7 @@ async def describe_focus(page: Page) -> Focus | None:
     return None
 
 
-async def _always(_taken: bool) -> bool:
+async def _always(_taken: bool, _same_document: bool) -> bool:
     return True
 
 
@@ -115,18 +122,23 @@ class InputForwarder:
         self._run: FieldEntry | None = None
         self._page_text = ""
         self._pointer: tuple[float, float] | None = None
+        self._focused: IsolatedHandle | None = None  # in the top frame, as of the last key
 
     async def apply(
-        self, gesture: Gesture, may_send: Callable[[bool], Awaitable[bool]] = _always
+        self,
+        gesture: Gesture,
+        may_send: Callable[[bool, bool], Awaitable[bool]] = _always,
+        on_typed: Callable[[], None] = lambda: None,
     ) -> None:
         """Sends a gesture, and returns once the page has handled it, however long that takes.
 
         `may_send` is asked at the last moment, and told whether our script has already dealt with
-        the gesture. Raises Playwright's error if the gesture could not be sent; its text may quote
-        what was typed.
+        the gesture, and whether the document has just proved to be that of the last key.
+        `on_typed` is called as soon as the page has a character or an editing key. Raises
+        Playwright's error if the gesture could not be sent; its text may quote what was typed.
         """
         if isinstance(gesture, Wheel) or (isinstance(gesture, Mouse) and gesture.action == "move"):
-            if await may_send(False):
+            if await may_send(False, False):
                 # A move waits for the page's next frame, which would halve a scroll's rate.
                 if not (isinstance(gesture, Wheel) and self._pointer == (gesture.x, gesture.y)):
                     await self._move(gesture.x, gesture.y)
@@ -137,20 +149,23 @@ class InputForwarder:
         if isinstance(gesture, KeyPress) and gesture.key in _PASTING_KEYS and clipboard.text:
             gesture = Paste(text=clipboard.text)
         async with AsyncExitStack() as held:
-            target, preparation = None, PageReport()
+            target, preparation, last_target = None, PageReport(), self._focused
             try:
-                target, point = await held.enter_async_context(_target(self._page, gesture))
+                target, point = await held.enter_async_context(self._known_target(gesture))
                 preparation = await self._prepare(target, gesture.model_copy(update=point))
             except (Error, ValidationError):
                 # A page that breaks our script still gets its keys, but no text without the mark.
                 if text_of(gesture):
                     target, _ = await held.enter_async_context(_target(self._page, gesture))
                     await page_world.evaluate(target, _MARK_TARGET)
-            if not await may_send(preparation.taken) or preparation.taken:
+            same_document = target is not None and target is last_target
+            if not await may_send(preparation.taken, same_document) or preparation.taken:
                 return
             self._track_key_run(gesture, preparation)
             if isinstance(gesture, KeyPress):
                 await self._press(gesture.key)
+                if _edits(gesture) and not _activates(gesture):
+                    on_typed()
             elif isinstance(gesture, Mouse):
                 await self._click(gesture)
             elif isinstance(gesture, Paste):
@@ -164,12 +179,31 @@ class InputForwarder:
                     if _activates(gesture) and target.frame:
                         clipboard.await_page_copy(target.frame)
 
+    @asynccontextmanager
+    async def _known_target(self, gesture: Gesture) -> AsyncIterator[_Target]:
+        """Works as `_target` does, in fewer round trips if a key goes where the last one went."""
+        if isinstance(gesture, KeyPress) and (focused := await self._focused_element()):
+            yield focused, None
+        else:
+            async with _target(self._page, gesture) as found:
+                yield found
+
+    async def _focused_element(self) -> IsolatedHandle | None:
+        """Returns the top frame's element that has the focus, or None if a frame has it."""
+        with suppress(Error):  # its document has gone
+            if self._focused and await self._focused.evaluate(_TAKES_KEYS):
+                return self._focused
+        with Handles() as handles:
+            if self._focused:
+                handles.hold(self._focused)
+            self._focused = await isolated_world.evaluate_handle(self._page, _GESTURE_TARGET)
+        return self._focused if await self._focused.evaluate(_TAKES_KEYS) else None
+
     async def _prepare(self, target: IsolatedHandle, gesture: Gesture) -> PageReport:
-        edits = text_of(gesture) or (isinstance(gesture, KeyPress) and gesture.key in _EDITING_KEYS)
         request = {
             "gesture": gesture.model_dump(),
             "takeOver": self._take_over,
-            "edits": bool(edits),
+            "edits": _edits(gesture),
             "copies": _COPYING_KEYS.get(gesture.key) if isinstance(gesture, KeyPress) else None,
             "activates": _activates(gesture),
         }
@@ -251,9 +285,7 @@ class InputForwarder:
 
 
 @asynccontextmanager
-async def _target(
-    page: Page, gesture: Gesture | None
-) -> AsyncIterator[tuple[IsolatedHandle, dict[str, float] | None]]:
+async def _target(page: Page, gesture: Gesture | None) -> AsyncIterator[_Target]:
     """Finds the element under the mouse or with the focus, and the mouse's point in its frame."""
     point = {"x": gesture.x, "y": gesture.y} if isinstance(gesture, Mouse) else None
     frame = page.main_frame

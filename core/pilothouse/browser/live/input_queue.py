@@ -27,6 +27,7 @@ class _Input:
     tab: Tab
     document: int  # the one that the person saw
     gesture: Gesture
+    on_typed: Callable[[], None]
     handled: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -90,9 +91,12 @@ class InputQueue:
         """Counts the queued keys, but only once the page has been slow enough to notice."""
         return sum(each.is_key for each in self._waiting) if self.stalled else 0
 
-    async def put(self, tab: Tab, gesture: Gesture) -> None:
-        """Queues a gesture at once. Returns when it is handled, or after a few seconds."""
-        waiting = _Input(tab, tab.document, gesture)
+    async def put(self, tab: Tab, gesture: Gesture, on_typed: Callable[[], None]) -> None:
+        """Queues a gesture at once. Returns when it is handled, or after a few seconds.
+
+        `on_typed` is as in `InputForwarder.apply`.
+        """
+        waiting = _Input(tab, tab.document, gesture, on_typed)
         # A mouse moves faster than a page follows it, so a move replaces one that still waits.
         last = self._waiting[-1] if len(self._waiting) > 1 else None
         if last and ((waiting.is_move and last.is_move) or waiting.absorb_wheel(last)):
@@ -155,7 +159,7 @@ class InputQueue:
             try:
                 if not await self._keep_for_prompt(current):
                     await self._forwarders[current.tab].apply(
-                        current.gesture, partial(self._take, current)
+                        current.gesture, partial(self._take, current), current.on_typed
                     )
             except Error as error:
                 self._fail(current, error)
@@ -184,9 +188,9 @@ class InputQueue:
         self._sent += 1
         return True
 
-    async def _take(self, current: _Input, is_handled: bool) -> bool:
+    async def _take(self, current: _Input, is_handled: bool, same_document: bool) -> bool:
         """Takes the input off the queue as it is sent, unless its page is no longer there."""
-        if current.is_key or current.is_click:
+        if (current.is_key or current.is_click) and not same_document:
             await current.tab.catch_up()
         if current.tab.page.is_closed():
             self.discard("its tab has closed")

@@ -54,7 +54,7 @@ class LinksFeature(Feature):
             async with anyio.create_task_group() as group:
                 group.start_soon(server.serve, [self._address.listener])
                 await core.changes.wait_until(lambda: core.stopping)
-                server.should_exit = True
+                server.stop()
         finally:
             self._serving = False
             core.changes.notify()

@@ -26,6 +26,11 @@ export function gestureTarget(point) {
   return element ?? document.documentElement;
 }
 
+// Tells whether keys go to this very element, and not to a document that it may have come to show.
+export function takesKeys(element) {
+  return element === gestureTarget() && !["iframe", "frame", "object", "embed"].includes(element.localName);
+}
+
 export function contentBox(element) {
   const outer = element.getBoundingClientRect();
   const scale = outer.width / element.offsetWidth || 1;
