@@ -217,9 +217,9 @@ async def test_a_page_that_does_not_answer_is_illegible_if_it_has_a_password(vis
     await page.evaluate("setTimeout(() => document.forms[0].submit())")
     route = await held
     async with PixelStream(page).watch(1280, 720) as subscriber:
-        assert size_of(await pixels_until(subscriber, bool)) == (
-            (256, 144) if field else (1280, 720)
-        )
+        view = await pixels_until(subscriber, bool)
+        assert view.is_blurred == bool(field)
+        assert size_of(view)[0] < 200 if field else size_of(view) == (1280, 720)
         await route.abort("aborted")
         await pixels_until(subscriber, lambda view: view.layer.subject and size_of(view)[0] == 1280)
 

@@ -95,6 +95,7 @@ class PageView(Model):
     width: int
     height: int
     layer: TextLayer = TextLayer()
+    is_blurred: bool = False  # since the page could not be checked for passwords in the clear
 
     @property
     def image(self) -> bytes:

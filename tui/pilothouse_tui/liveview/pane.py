@@ -100,7 +100,9 @@ class LivePane(Container):
     def _show_subtitle(self) -> None:
         """Show the address, or else why a commit's page or control cannot be made out."""
         page, commit, note = self._page, self._commit, ""
-        if page and commit and commit.held and not (page.layer.passages or self.view.painter):
+        if page and page.is_blurred:
+            note = "Blurred while the page waits: it may show a password"
+        elif page and commit and commit.held and not (page.layer.passages or self.view.painter):
             note = "Picture only, while the page waits"
         elif page and commit and commit.box and not is_in_view(commit.box, page.width, page.height):
             note = "The control is scrolled out of view"

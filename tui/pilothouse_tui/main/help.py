@@ -29,7 +29,7 @@ _SESSIONS = HelpTopic(
         "{wall.show}": "Show them all as a wall",
         "{list.filter}": "Filter by name, folder, goal or page",
         "{session.watch} {view.screenshot}": "Large view; real screenshot",
-        "{view.in} {view.out}": "Zoom in; out",
+        "{view.in} {view.out} {session.close-up} {view.pixels}": "Zoom in; out; close-up; pixels or text",
         "{link.live} {link.view}": "Live link; view-only link",
         "{session.inspect}": "Inspect it",
         "{session.pause} {agent.pause} {agent.pause-all}": "Pause it; its agent; every agent",

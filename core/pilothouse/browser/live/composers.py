@@ -20,7 +20,9 @@ _STALE_RETRY_SECONDS = 0.5
 _LONGEST_BLINK_SECONDS = 0.8
 _REST_SECONDS = 0.25
 _LONGEST_UNREST_SECONDS = 1.5
-_ILLEGIBLE_SCALE = 0.2  # of CSS pixels: a field's letters are then about 3 pixels high
+# A password field is shrunk to so many pixels high, which leaves its letters about 3.
+_ILLEGIBLE_FIELD = 6
+_USUAL_FIELD = 30
 
 
 class Composer(ABC):
@@ -183,13 +185,17 @@ class PixelComposer(Composer):
         view = self._view_of(picture, layer)
         is_vouched_for = self.last_read and self.last_read.picture == view.picture
         if picture and not is_vouched_for and self._passwords.may_have_fields:
-            view = view.model_copy(update={"picture": await self._illegible(view)})
+            view = view.model_copy(
+                update={"picture": await self._illegible(view), "is_blurred": True}
+            )
         self._publish(view)
 
     async def _illegible(self, view: PageView) -> str:
         """Returns a view's picture too small to read, since nothing tells what to cover in it."""
         if view.picture not in self._shrunk:
-            size = view.width * _ILLEGIBLE_SCALE, view.height * _ILLEGIBLE_SCALE
+            heights = (field.height for field in self._passwords.latest_fields)
+            scale = _ILLEGIBLE_FIELD / max([_USUAL_FIELD, *heights])
+            size = view.width * scale, view.height * scale
             self._shrunk = {view.picture: await anyio.to_thread.run_sync(_shrink, view.image, size)}
         return self._shrunk[view.picture]
 

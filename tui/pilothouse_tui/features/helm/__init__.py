@@ -32,6 +32,7 @@ FEATURE = ConsoleFeature(
                 "{helm.address} {helm.next-tab}": "Go to an address; next tab",
                 "{helm.back} {helm.forward} {helm.reload}": "Back; forward; reload",
                 "{helm.zoom-out} {helm.zoom-in}": "Zoom out; in",
+                "{helm.pixels} {helm.close-up}": "Pixels or text; close-up of a picture",
                 "{helm.screenshot}": "Real screenshot",
                 "ctrl+c ctrl+x": "Copy, or cut, the selection to your clipboard",
                 "space": "On a date or a colour: enter its value",

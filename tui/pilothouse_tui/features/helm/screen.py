@@ -148,13 +148,16 @@ class HelmScreen(Screen[None]):
         set_border_title(frame, Content(f"{heading} · {one_line(self._session)}"))
         others = len(self._hub.requests) - bool(handoff)
         paused = any("helm" in each.paused_by for each in self._hub.capturing(self._session))
-        facts = ["‖ recording paused"] if paused else []
+        facts = [self.live.view.zoom_level, *(["‖ recording paused"] if paused else [])]
         if others:
             facts.append(f"◆ {others} waiting")
         offer = HelmHints(leave, bool(handoff), self.returns_to_agent, self.live.has_pictures)
         ending = filter(None, [*map(Content, facts), hint_line(self, offer.in_border())])
         set_border_title(frame, subtitle=Content(" · ").join(ending))
         self.query_one("#helm-keys", KeyBar).show(offer.in_key_bar(self.app, self.takeover))
+
+    def on_live_view_rescaled(self) -> None:
+        self._update(None)
 
     def _show_prompt(self) -> None:
         self._prompt_box.show(self.prompts.prompt)

@@ -70,6 +70,9 @@ class PicturePane(Container):
         """Move the picture by quarters of the pane."""
         self._view.pan(across * (self.size.width // 4), down * (self.size.height // 4))
 
+    def on_live_view_rescaled(self) -> None:
+        set_border_title(self, subtitle=Content(self._view.zoom_level))
+
     async def _fetch(self) -> None:
         while (entry := self._entry) and entry.picture:
             try:

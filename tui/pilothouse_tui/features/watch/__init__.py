@@ -21,6 +21,7 @@ FEATURE = ConsoleFeature(
             {
                 "{view.left} {view.up} {view.down} {view.right}": "Pan; so does the wheel",
                 "{view.in} {view.out}": "Zoom in; out",
+                "{view.pixels}": "Real pixels, or text",
                 "{session.close-up}": "Close-up of a picture or QR code",
                 "{session.take-helm}": "Take the helm",
                 "{session.note}": "Send its agent a note",
