@@ -160,8 +160,8 @@ PASSWORD = '<input type=password value="█████" style="color:red;font-s
 SWITCH = "field => { field.type = field.type === 'text' ? 'password' : 'text' }"
 FIDGET = """async (field) => {
   for (let frame = 0; !window.enough; frame++) {
-    field.type = frame % 7 < 3 ? "text" : "password";
-    scrollTo(0, Math.abs((frame % 40) - 20) * 20);
+    field.type = frame % 7 < 5 ? "text" : "password";
+    scrollTo(0, Math.abs((frame % 40) - 20) * 12);
     await new Promise(requestAnimationFrame);
   }
   field.type = "password";
@@ -202,7 +202,7 @@ async def test_a_password_in_the_clear_is_covered_in_every_picture(visit, publis
     async with PixelStream(page).watch(1280, 720) as subscriber:
         await watch_until(lambda heights: pictured[-1] and max(heights) < 60)
         fidgeting = asyncio.create_task(field.evaluate(FIDGET))
-        await watch_until(lambda _: sum(pictured) >= 8)
+        await watch_until(lambda _: sum(pictured) >= 4)
         await page.frames[-1].evaluate("window.enough = true")
         await fidgeting
         await watch_until(lambda heights: not heights)

@@ -14,8 +14,9 @@ from playwright.async_api import Frame, Page
 from pilothouse.browser.live.screencast import Picture
 from pilothouse.protocol.live_view import Box
 
-DRAWING_SECONDS = 0.4  # how long before a picture the page may have been as it shows
-_KEPT_SECONDS = 3.0
+# How long before a picture the page may have been as it shows. A busy machine's frames lag.
+DRAWING_SECONDS = 1.0
+_KEPT_SECONDS = 4.0
 _MARGIN = 2
 
 

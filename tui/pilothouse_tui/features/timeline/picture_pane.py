@@ -91,8 +91,8 @@ class PicturePane(Container):
         view.show(None)  # or it would stay where it was scrolled to
         if entry and picture:
             view.mark = entry.box
-            size = {"width": picture.width, "height": picture.height}
-            view.show(PageView(picture=picture.webp, layer=picture.layer, **size))
+            width, height, layer = picture.width, picture.height, picture.layer
+            view.show(PageView(picture=picture.webp, width=width, height=height, layer=layer))
         self._note.update(Content(note))
         self._note.display = bool(note)
         title = one_line(entry.page_title or entry.page_url) if entry else ""
