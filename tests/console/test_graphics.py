@@ -2,6 +2,7 @@
 
 import random
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 from textual.geometry import Size
 
+from pilothouse_tui.graphics import answers
 from pilothouse_tui.graphics.answers import AnswerFilter
 from pilothouse_tui.graphics.sixel import SixelOutput
 from pilothouse_tui.graphics.support import Support
@@ -32,19 +34,28 @@ def test_no_answer_becomes_keys_and_no_key_is_lost_wherever_input_is_cut(parts, 
     assert [each for _, found in results for each in found] == [p for p in parts if p in ANSWERS]
 
 
-def test_the_escape_key_waits_only_while_an_answer_is_due_and_only_for_a_pause():
+def test_an_escape_waits_only_while_an_answer_is_due_and_joins_no_later_key(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(answers, "time", SimpleNamespace(monotonic=lambda: clock.now))
     answer_filter = AnswerFilter()
-    assert answer_filter.feed("\x1b") == ("\x1b", [])
+
+    def after(seconds, text):
+        clock.now += seconds
+        return answer_filter.feed(text)
+
+    assert after(0, "\x1b") == ("\x1b", [])
     answer_filter.expect(60)
-    assert answer_filter.feed("\x1b") == ("", [])
-    assert answer_filter.feed("") == ("\x1b", [])
-    for part in ("\x1b[?62", ""):
-        assert answer_filter.feed(part) == ("", [])
-    assert answer_filter.feed("c\x1b") == ("\x1b", ["\x1b[?62c"])
+    answer_filter.expect(1)
+    for then, keys in (((1, ""), "\x1b[27u"), ((0.3, "q"), "\x1b[27uq"), ((0, "q"), "\x1bq")):
+        assert after(0, "\x1b") == ("", [])
+        assert after(*then) == (keys, [])
+    for part in ("\x1b", "", "[", "?62", ""):
+        assert after(0.3, part) == ("", [])
+    assert after(2, "c") == ("", ["\x1b[?62c"])
 
 
 @pytest.mark.parametrize(
-    ("answers", "protocol"),
+    ("heard", "protocol"),
     [
         ([KITTY_OK, CELL, SIXEL], "kitty"),
         (["\x1b_Gi=31;ENOTSUPPORTED\x1b\\", CELL, SIXEL], "sixel"),
@@ -54,9 +65,9 @@ def test_the_escape_key_waits_only_while_an_answer_is_due_and_only_for_a_pause()
         (["\x1b[?c", "\x1b[?S", "\x1b[?1;3;0S"], None),
     ],
 )
-def test_the_protocol_follows_the_answers(answers, protocol):
+def test_the_protocol_follows_the_answers(heard, protocol):
     support = Support()
-    for answer in answers:
+    for answer in heard:
         support = support.with_answer(answer)
     assert support.best_protocol == protocol
 
@@ -89,3 +100,11 @@ def test_sixel_decodes_to_the_same_picture(seed):
     decoded = decode_sixel(SixelOutput(256, Size(1000, 1000)).encode(image))
     assert decoded.size == image.size
     assert max(most for _, most in ImageChops.difference(decoded, image).getextrema()) <= 3
+
+
+def test_sixel_keeps_a_white_card_apart_from_a_pale_page():
+    image = Image.linear_gradient("L").resize((200, 60)).convert("RGB")
+    image.paste((244, 244, 244), (0, 0, 100, 60))
+    image.paste((255, 255, 255), (20, 10, 80, 50))
+    decoded = decode_sixel(SixelOutput(256, Size(1000, 1000)).encode(image))
+    assert decoded.getpixel((50, 30))[0] - decoded.getpixel((5, 5))[0] > 6

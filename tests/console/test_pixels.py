@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -97,7 +98,7 @@ def test_a_picture_follows_its_pane_and_leaves_nothing_behind(console_agent, sit
 
 
 @PROTOCOLS
-def test_a_click_lands_on_a_control_smaller_than_a_cell_and_a_kill_leaves_nothing(
+def test_a_click_lands_on_a_control_smaller_than_a_cell_and_a_signal_leaves_nothing(
     console_agent, site, protocol
 ):
     console_agent("open", site.page(COLOURS))
@@ -111,8 +112,20 @@ def test_a_click_lands_on_a_control_smaller_than_a_cell_and_a_kill_leaves_nothin
             page.y + int(415.5 / 720 * page.height),
         )
         whole(terminal, GREEN)
-        terminal.process.kill()
+        terminal.process.send_signal(signal.SIGTERM if protocol == "sixel" else signal.SIGKILL)
         eventually(lambda: not (terminal.screen.is_alternate or terminal.screen.covered()))
+
+
+def test_a_click_lands_on_a_wide_page_that_an_emulated_phone_shrinks(console_agent, site):
+    console_agent("open", site.page(COLOURS.replace("9px", "70px")))
+    console_agent("set", "device", "iPhone 14")
+    console_agent("reload")
+    with on_terminal(console_agent.hub.env, size=(100, 50), graphics="kitty") as terminal:
+        small = eventually(lambda: cells_of(terminal, RED))
+        terminal.type("t")
+        eventually(lambda: (page := cells_of(terminal, RED)) and page.height > small.height)
+        click(terminal, *map(int, eventually(lambda: cells_of(terminal, BLUE)).center))
+        eventually(lambda: cells_of(terminal, GREEN))
 
 
 @pytest.mark.parametrize("protocol", ["kitty", "sixel"])

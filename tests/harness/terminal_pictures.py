@@ -104,7 +104,7 @@ class PictureTerminal:
         with self._lock:
             while token := _TOKEN.match(self._unread, read):
                 read = token.end()
-                parts = (each.decode() if each else "" for each in token.groups())
+                parts = (each.decode(errors="replace") if each else "" for each in token.groups())
                 answers += self._act(*parts) or ""
         del self._unread[:read]
         return answers

@@ -218,7 +218,7 @@ async def test_a_page_that_does_not_answer_is_illegible_if_it_has_a_password(vis
     route = await held
     async with PixelStream(page).watch(1280, 720) as subscriber:
         view = await pixels_until(subscriber, bool)
-        assert view.is_blurred == bool(field)
+        assert view.is_blurred == bool(view.layer.revealed) == bool(field)
         assert size_of(view)[0] < 200 if field else size_of(view) == (1280, 720)
         await route.abort("aborted")
         await pixels_until(subscriber, lambda view: view.layer.subject and size_of(view)[0] == 1280)

@@ -4,8 +4,10 @@ Any Textual release may change these names, so the dependency is pinned to one m
 Check this module before raising the pin.
 """
 
+import asyncio
 import os
 import select
+import signal
 from codecs import getincrementaldecoder
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
@@ -26,6 +28,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 _INPUT_TICK_SECONDS = 0.1
+_LEAVING_SECONDS = 5
 
 
 class RegisterHookApp(App[None]):
@@ -73,7 +76,19 @@ class _HookedDriver(LinuxDriver):
 
     def start_application_mode(self) -> None:
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._terminate)
         self._app.after_taking_terminal()
+
+    def _terminate(self) -> None:
+        """Give the terminal back, and then die of the signal. To the hub, that is no quit."""
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.alarm(_LEAVING_SECONDS)  # the terminal may have stopped reading
+        try:
+            self.stop_application_mode()
+            self.close()
+        finally:
+            signal.raise_signal(signal.SIGTERM)
 
     def stop_application_mode(self) -> None:
         try:
@@ -89,7 +104,7 @@ class _HookedDriver(LinuxDriver):
                 with suppress(OSError):
                     data = os.read(self.fileno, 4096)
                 if not data:  # the terminal has gone
-                    self._app.call_later(self._app.exit)
+                    os.kill(os.getpid(), signal.SIGHUP)
                     return
             if keys := self._app.filter_input(decode(data)):
                 for message in parser.feed(keys):

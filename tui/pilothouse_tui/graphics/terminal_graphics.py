@@ -36,8 +36,8 @@ from pilothouse_tui.textual_internals import write_to_terminal
 
 _USUAL_CELL = Size(8, 16)
 _FIRST_ANSWER_SECONDS = 1  # how long quitting would wait for it
-_PICTURE_ANSWER_SECONDS = 10
-_TMUX_POLL_SECONDS = 2
+_ANSWER_SECONDS = 10  # once the terminal is known to answer
+_TMUX_POLL_SECONDS = 3
 
 
 class TerminalGraphics:
@@ -94,7 +94,7 @@ class TerminalGraphics:
             self._rounds += 1
             if self._rounds == 1:
                 # This round also measures the link's delay, since little else is on its way.
-                self._ask(ASK_SIXEL_LIMITS if self._support.sixel else "", _FIRST_ANSWER_SECONDS)
+                self._ask(ASK_SIXEL_LIMITS if self._support.sixel else "")
                 if self._support.multiplexer == "tmux":
                     self._app.run_worker(self._follow_tmux())
         self._choose()
@@ -106,17 +106,17 @@ class TerminalGraphics:
             self.painter.start_again()
         if self._protocol():
             self._support = replace(self._support, cell=reported_cell() or self._support.cell)
-            self._ask(ASK_CELL_SIZE + ASK_SIXEL_LIMITS * self._support.sixel, _FIRST_ANSWER_SECONDS)
+            self._ask(ASK_CELL_SIZE + ASK_SIXEL_LIMITS * self._support.sixel)
             self._choose()
 
     async def _follow_tmux(self) -> None:
         """Ask again and again, since tmux tells a pane nothing of another terminal or window."""
         while True:
             self._ask_tmux_now.clear()
-            self._tmux = client = await ask_tmux(self._support.sixel)
+            self._tmux = await ask_tmux(self._support.sixel)
             self._choose()
             with suppress(TimeoutError):
-                async with asyncio.timeout(_TMUX_POLL_SECONDS if client.protocol else None):
+                async with asyncio.timeout(_TMUX_POLL_SECONDS):
                     await self._ask_tmux_now.wait()
 
     def _protocol(self) -> str | None:
@@ -161,11 +161,11 @@ class TerminalGraphics:
             write_to_terminal(self._app, codes + move_to(self._app.cursor_position))
 
     def _send(self, picture: str) -> None:
-        self._ask(picture + move_to(self._app.cursor_position), _PICTURE_ANSWER_SECONDS)
+        self._ask(picture + move_to(self._app.cursor_position))
         if self._tmux.protocol == "kitty":
             self._ask_tmux_now.set()  # a picture for a pane that is out of sight is dropped
 
-    def _ask(self, codes: str, seconds: float) -> None:
+    def _ask(self, codes: str, seconds: float = _ANSWER_SECONDS) -> None:
         self.answers.expect(seconds)
         self._pacer.sent(len(codes))
         write_to_terminal(self._app, codes + ASK_ATTRIBUTES)

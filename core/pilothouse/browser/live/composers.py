@@ -87,7 +87,7 @@ class Composer(ABC):
             # A page whose navigation is held gives pictures, but runs no script. An earlier layer
             # may be from a private time, so it is used only under the very same picture.
             layer = self.last_read.layer
-        width, height = round(picture.width), round(picture.height)
+        width, height = map(round, picture.page_size)
         view = PageView(picture=picture.data, width=width, height=height, layer=layer)
         if self._reader.saw_passwords:
             self.last_read = view
@@ -185,19 +185,19 @@ class PixelComposer(Composer):
         view = self._view_of(picture, layer)
         is_vouched_for = self.last_read and self.last_read.picture == view.picture
         if picture and not is_vouched_for and self._passwords.may_have_fields:
-            view = view.model_copy(
-                update={"picture": await self._illegible(view), "is_blurred": True}
-            )
+            view = await self._blurred(view)
         self._publish(view)
 
-    async def _illegible(self, view: PageView) -> str:
-        """Returns a view's picture too small to read, since nothing tells what to cover in it."""
+    async def _blurred(self, view: PageView) -> PageView:
+        """Covers the passwords where they last were, and blurs the rest in case they have moved."""
         if view.picture not in self._shrunk:
             heights = (field.height for field in self._passwords.latest_fields)
             scale = _ILLEGIBLE_FIELD / max([_USUAL_FIELD, *heights])
             size = view.width * scale, view.height * scale
             self._shrunk = {view.picture: await anyio.to_thread.run_sync(_shrink, view.image, size)}
-        return self._shrunk[view.picture]
+        layer = view.layer.model_copy(update={"revealed": self._passwords.last_known_boxes})
+        update = {"picture": self._shrunk[view.picture], "layer": layer, "is_blurred": True}
+        return view.model_copy(update=update)
 
     async def _read(self) -> TextLayer:
         now = anyio.current_time()

@@ -58,6 +58,13 @@ class PasswordHistory:
     def latest_fields(self) -> list[PasswordField]:
         return self._readings[-1].fields if self._readings else []
 
+    @property
+    def last_known_boxes(self) -> list[Box]:
+        """Where the fields were when the page last answered, whatever they held then."""
+        return [
+            Box(x=f.x, y=f.y, width=f.width, height=f.height) for f in self.latest_fields if f.width
+        ]
+
     def add(self, fields: list[PasswordField], scroll: tuple[float, float]) -> None:
         now = time.monotonic()
         self._found_any = bool(self._found_any or fields)
@@ -97,22 +104,22 @@ def _boxes_to_cover(readings: list[_Reading], picture: Picture) -> list[Box]:
     for field in (field for reading in readings for field in reading.fields if field.width):
         sightings[field.id].append(field)
     across, down = zip(picture.scroll, *(reading.scroll for reading in readings), strict=True)
-    boxes = []
+    boxes, (page_width, page_height) = [], picture.page_size
     for seen in sightings.values():
         was_clear = any(field.clear for field in seen) or _varies([f.switches for f in seen])
         if not (was_clear and any(field.filled for field in seen)):
             continue
-        left, right = _span([(field.x, field.width) for field in seen], picture.zoom)
-        top, bottom = _span([(field.y, field.height) for field in seen], picture.zoom)
+        left, right = _span([(field.x, field.width) for field in seen])
+        top, bottom = _span([(field.y, field.height) for field in seen])
         # What moves may have turned round between two readings, so it can be anywhere on its way.
         came_or_went = len(seen) < len(readings)
         if came_or_went or _varies(across) or _varies([field.x for field in seen]):
-            left, right = 0, picture.width
+            left, right = 0, page_width
         scrolled = _varies(down) or _varies([field.scrolls for field in seen])
         if came_or_went or scrolled or _varies([field.y for field in seen]):
-            top, bottom = 0, picture.height
+            top, bottom = 0, page_height
         left, top = max(left, 0), max(top, 0)
-        width, height = min(right, picture.width) - left, min(bottom, picture.height) - top
+        width, height = min(right, page_width) - left, min(bottom, page_height) - top
         if width > 0 and height > 0:
             boxes.append(Box(x=left, y=top, width=width, height=height))
     return boxes
@@ -122,7 +129,7 @@ def _varies(numbers: Sequence[float]) -> bool:
     return max(numbers) - min(numbers) >= 1
 
 
-def _span(places: list[tuple[float, float]], zoom: float) -> tuple[float, float]:
-    """Returns the ends, in the picture, of what holds all of these starts and lengths."""
+def _span(places: list[tuple[float, float]]) -> tuple[float, float]:
+    """Returns the ends of what holds all of these starts and lengths."""
     start, end = min(at for at, _ in places), max(at + length for at, length in places)
-    return start * zoom - _MARGIN, end * zoom + _MARGIN
+    return start - _MARGIN, end + _MARGIN

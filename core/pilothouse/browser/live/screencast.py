@@ -34,6 +34,11 @@ class Picture:
     scroll: tuple[float, float] = field(compare=False)
     taken_at: float = field(compare=False)  # by the monotonic clock
 
+    @property
+    def page_size(self) -> tuple[float, float]:
+        """The width and height that it shows, in the page's own pixels."""
+        return self.width / self.zoom, self.height / self.zoom
+
 
 OnPicture = Callable[[Picture], None]
 

@@ -195,7 +195,7 @@ class ViewerStream:
                         self._core.changes.notify()  # an iframe's navigation signals no change
                         break
                     self._awaiting_ack = True
-                    width, height = picture.width / picture.zoom, picture.height / picture.zoom
+                    width, height = picture.page_size
                     await self._send(
                         messages.ViewerFrame(jpeg=picture.data, width=width, height=height)
                     )
