@@ -8,6 +8,7 @@ from textual.geometry import Size
 from pilothouse_tui.graphics.output import InCellOutput, Piece
 
 _MOST_COLOURS = 128  # more take longer, and add little to a web page
+_FEW_COLOURS = 30_000
 BAND = 6  # rows of pixels
 _ONLY = [bytes(index == colour for index in range(256)) for colour in range(256)]
 _CHARACTERS = bytes((bits + 63) % 256 for bits in range(256))
@@ -29,7 +30,7 @@ class SixelOutput(InCellOutput):
 
     def encode(self, image: Image.Image) -> str:
         width, height = image.size
-        indexed = image.quantize(self._colours, Image.Quantize.FASTOCTREE)
+        indexed = _indexed(image, self._colours)
         palette = [round(value / 2.55) for value in indexed.getpalette() or []]
         data, step = indexed.tobytes(), width * BAND
         bands = (_band(data[start : start + step], width) for start in range(0, len(data), step))
@@ -41,6 +42,16 @@ class SixelOutput(InCellOutput):
 
     def codes_of(self, piece: Piece) -> str:
         return f"\x1bP0;1q{piece.data}\x1b\\"
+
+
+def _indexed(image: Image.Image, colours: int) -> Image.Image:
+    """Reduce the colours. The quick way merges pale shades; the other is slow on photographs."""
+    if image.getcolors(_FEW_COLOURS) is None:
+        return image.quantize(colours, Image.Quantize.FASTOCTREE)
+    # One round of k-means makes the colours of plain areas nearly exact.
+    return image.quantize(
+        colours, Image.Quantize.MAXCOVERAGE, kmeans=image.width * image.height + 1
+    )
 
 
 def _band(pixels: bytes, width: int) -> bytes:
