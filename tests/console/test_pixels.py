@@ -9,7 +9,9 @@ import pytest
 from PIL import ImageChops
 from textual.geometry import Region
 
+from pilothouse.protocol import orders
 from tests.harness.hub import OPEN
+from tests.harness.operator import operating
 from tests.harness.terminal import on_terminal
 from tests.harness.terminal_pictures import CELL
 from tests.harness.waiting import eventually
@@ -140,7 +142,9 @@ def test_prompts_and_the_timeline_mark_the_control(console_agent, site, protocol
             terminal.type(keys)
             eventually(lambda words=words: screen.shows(words) and cells_of(terminal, MARK))
             assert not screen.hidden_text()
-        eventually(lambda: terminal.type("n") or paying.done())
+        with operating(console_agent.hub.home) as person:
+            person.send(orders.Deny(request=person.request().id))
+        assert not paying.result().success
         console_agent("hover", "button")
         eventually(lambda: console_agent.hub.journal()[-1]["picture"])
         terminal.type(ESCAPE)
