@@ -35,7 +35,7 @@ class PasswordField(Box):
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _PasswordReading:
     fields: list[PasswordField]
     scroll: tuple[float, float]
     ended_at: float
@@ -45,7 +45,7 @@ class PasswordHistory:
     """Remembers a page's password fields from its latest readings, whoever made them."""
 
     def __init__(self, page: Page) -> None:
-        self._readings: deque[_Reading] = deque()
+        self._readings: deque[_PasswordReading] = deque()
         self._found_any: bool | None = None  # in this document; None until it is read
         page.on("framenavigated", self._navigated)
 
@@ -68,7 +68,7 @@ class PasswordHistory:
     def add(self, fields: list[PasswordField], scroll: tuple[float, float]) -> None:
         now = time.monotonic()
         self._found_any = bool(self._found_any or fields)
-        self._readings.append(_Reading(fields, scroll, now))
+        self._readings.append(_PasswordReading(fields, scroll, now))
         while len(self._readings) > 1 and self._readings[1].ended_at < now - _KEPT_SECONDS:
             self._readings.popleft()
 
@@ -80,7 +80,7 @@ class PasswordHistory:
         """Says whether a new picture of the page would need the same boxes as this one."""
         return self.revealed_in(picture) == _boxes_to_cover(list(self._readings)[-1:], picture)
 
-    def _around(self, picture: Picture) -> list[_Reading]:
+    def _around(self, picture: Picture) -> list[_PasswordReading]:
         """Returns the last reading before a picture, and all that followed."""
         drawn_at = picture.taken_at - DRAWING_SECONDS
         earlier = sum(reading.ended_at < drawn_at for reading in self._readings)
@@ -99,7 +99,7 @@ def password_history_of(page: Page) -> PasswordHistory:
     return history
 
 
-def _boxes_to_cover(readings: list[_Reading], picture: Picture) -> list[Box]:
+def _boxes_to_cover(readings: list[_PasswordReading], picture: Picture) -> list[Box]:
     sightings = defaultdict[float, list[PasswordField]](list)
     for field in (field for reading in readings for field in reading.fields if field.width):
         sightings[field.id].append(field)
