@@ -9,10 +9,18 @@ from pilothouse_tui.liveview.backdrop import Backdrop
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.mark import PageBox, draw_mark, is_in_view, marked_region
 from pilothouse_tui.liveview.overlays import MenuBox, draw_scrollbars
-from pilothouse_tui.liveview.painting import Cell, is_text, mark_cut, paint_picture, paint_text
+from pilothouse_tui.liveview.painting import (
+    Cell,
+    CellStyle,
+    is_text,
+    mark_cut,
+    paint_picture,
+    paint_text,
+)
 from pilothouse_tui.liveview.subject import subject_of
 
 _MARGIN = Offset(8, 2)
+_EDGE_PIXELS = 24
 # Shares of the lines that two frames have in common.
 _SAME_PAGE = 1 / 3
 _SAME_CONTENT = 0.9
@@ -36,6 +44,9 @@ class TextScene:
     ) -> None:
         self.view: PageView = view
         self.menu: MenuBox | None = before.menu if before else None
+        # A control at the page's left edge needs a column before it, for the mark's arrow.
+        self._margin = int(mark is not None and mark[0] < _EDGE_PIXELS and size.width > 1)
+        size = Size(size.width - self._margin, size.height)
         self._shape = size, zoom
         kept = before if before and before._shape == self._shape else None
         if kept and not kept.layout.update_fields(kept.view, view):
@@ -71,7 +82,8 @@ class TextScene:
 
     def point(self, x: int, y: int) -> tuple[float, float]:
         """Return the point on the page that a cell of the widget shows."""
-        px, py = self.layout.point(x - self.indent + self.window.x, y + self.window.y)
+        column = x - self.indent - self._margin + self.window.x
+        px, py = self.layout.point(column, y + self.window.y)
         return clamp(px, 0, self.view.width - 1), clamp(py, 0, self.view.height - 1)
 
     def cells(self) -> list[list[Cell]]:
@@ -79,12 +91,14 @@ class TextScene:
         rows = paint_picture(self.layout, self._backdrop, self.window)
         draw_scrollbars(rows, self.window, self.layout.size)
         paint_text(rows, self.layout, self._backdrop, self.window)
-        if self._marked:
-            draw_mark(rows, self._marked.translate(-self.window.offset))
         self.menu = self._menu_box(self.view.layer.menu) if self.view.layer.menu else None
         if self.menu:
             _mark_cuts_beside(rows, self.menu.region)
             self.menu.draw(rows)
+        if self._margin:
+            rows = [[_blank_like(row[0]), *row] for row in rows]
+        if self._marked:
+            draw_mark(rows, self._marked.translate(Offset(self._margin, 0) - self.window.offset))
         return rows
 
     def _menu_box(self, menu: Menu) -> MenuBox:
@@ -201,3 +215,7 @@ def _mark_cuts_beside(rows: list[list[Cell]], covered: Region) -> None:
         for outside, inside in ((covered.x - 1, covered.x), (covered.right, covered.right - 1)):
             if is_text(cells, inside):
                 mark_cut(cells, outside)
+
+
+def _blank_like(cell: Cell) -> Cell:
+    return " ", CellStyle(cell[1].background, cell[1].background)
