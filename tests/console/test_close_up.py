@@ -167,3 +167,11 @@ def test_edges_are_drawn_to_an_eighth_of_a_cell():
         ImageDraw.Draw(image).rectangle(box, RED)
     drawn = paint_rows(map(strip_of, block_cells(image, Size(4, 2))), (4, 2))
     assert drawn == image.resize(drawn.size, Image.Resampling.NEAREST)
+
+
+def test_a_faded_code_is_shown_as_the_page_has_it():
+    code, file = code_image(encode(b"expired")), io.BytesIO()
+    Image.blend(Image.new("RGB", code.size, "white"), code, 0.25).save(file, "PNG")
+    picture = base64.b64encode(file.getvalue()).decode()
+    page = PagePictures(PageView(picture=picture, width=code.width, height=code.height))
+    assert [each.code for each in page.pictures] == [None]

@@ -207,3 +207,58 @@ async def test_icons_are_named_and_what_the_page_cuts_off_is_not_shown(visit):  
     await page.focus("[type=color]")
     subject = (await view_of(page)).layer.subject.model_dump()
     assert subject == pytest.approx(await page.locator("[type=color]").bounding_box(), abs=0.01)
+
+
+async def test_covered_text_is_hidden_and_generated_text_and_cuts_are_shown(visit):  # noqa: F811
+    page = await visit("""<style>body { font: 16px/20px monospace } p { margin: 4px }
+        div { position: relative } .over { position: absolute; inset: 0; background: white }
+        .passive { pointer-events: none } .minus::before { content: "-" }
+        .state::after { content: attr(data-state) } .box { width: 12ch; overflow: hidden }</style>
+        <div><p class=passive style="margin-left: 99px">UNPAID</p><div class=over>Status:</div>
+        </div><div><p>Balance 5,000</p><div class="over passive">Loading</div></div>
+        <div><div class="over passive"></div><div>On a card</div></div>
+        <div><div class=passive style="z-index: 1">Raised</div><div class=over></div></div>
+        <p><span class=minus>500</span> | <span class=state data-state=' "DUE"'>Invoice 7</span>
+        <p class=state data-state=hunter2 style="-webkit-text-security: disc"></p>
+        <p class=box style="height: 20px">Refundable until May
+        <div class=box style="height: 20px">Free<br>for a day</div>
+        <p class=box style="display: -webkit-box; -webkit-box-orient: vertical;
+          -webkit-line-clamp: 1">You get paid nothing</p>
+        <textarea rows=2>Pay 10\nto Ann\nand 9000 to Bob</textarea>
+        <p style="display: flex"><span>$1</span><span>,299</span><small>95</small>
+        <p>1<small><sup>1</sup>/<sub>2</sub></small> <bdo dir=rtl>1234</bdo>
+        <span style="filter: blur(8px)">Blurred</span>
+        <p><button disabled>Off</button><button>On</button> <a aria-disabled=true>Barred</a>
+        <span style="opacity: 0.4">Faint</span>""")
+    view = await view_of(page)
+    assert view.text.split("\n") == [
+        *("Status:", "Loading", "On a card", "Raised", '-500 | Invoice 7 "DUE"', "•••••••"),
+        *("Refundable…", "Free…", "You get paid…", "Pay 10", "to Ann…", "$1,299⁹⁵", "1¹/₂ 4321"),
+        *("Off", "On", "Barred Faint"),
+    ]
+    runs = [run for block in view.layer.passages for line in block.lines for run in line]
+    assert [run.text.strip() for run in runs if run.dim] == ["Off", "Barred", "Faint"]
+
+
+async def test_a_small_pane_shows_the_field_in_use_and_an_open_list(visit):  # noqa: F811
+    page = await visit(f"""{LIST}<div style="position: fixed; left: 700px; top: 600px">
+        <label for=mail>Mail to:</label> <input id=mail type=email style="width: 160px">
+        <p><span role=combobox tabindex=0 style="display: block; width: 200px">Ada</span></div>
+        <ul role=listbox tabindex=0 hidden style="position: fixed; left: 900px; top: 300px;
+          padding: 0; overflow: auto; background: white"><li>Ines Costa<li>Jo Park</ul>""")
+
+    async def pane(before=None):
+        scene = TextScene(await view_of(page), Size(50, 8), 1, before)
+        return scene, "\n".join(shown(scene))
+
+    scene, _ = await pane()
+    await page.locator("#mail").press_sequentially("someone.with.a.long.name@example.test")
+    scene, text = await pane(scene)
+    assert re.search(r"Mail to: +….*\.test", text) and re.search("Ada +▾", text), text
+    await page.keyboard.press("Home")
+    await page.keyboard.type("ZZ")
+    scene, text = await pane(scene)
+    assert "ZZsome" in text and ".test " not in text.split("Mail to:")[1]
+    assert not any(glyph.caret for label in scene.layout.labels for glyph in label.glyphs)
+    await page.locator("[role=listbox]").evaluate("list => { list.hidden = false; list.focus() }")
+    assert re.search("│ *Ines Costa *│", (await pane(scene))[1])

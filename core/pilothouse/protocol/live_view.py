@@ -29,6 +29,7 @@ class TextRun(Box):
     italic: bool = False
     underline: bool = False
     struck: bool = False
+    dim: bool = False  # disabled or faded
     caret: int | None = None
     selected: tuple[int, int] | None = None
 

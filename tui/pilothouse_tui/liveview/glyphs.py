@@ -125,6 +125,14 @@ def _without_end_spaces(glyphs: list[Glyph]) -> list[Glyph]:
     return glyphs[:end]
 
 
+def both_ends(glyphs: list[Glyph], room: int) -> list[Glyph]:
+    """Return the start and the end of the text, with `…` in place of what does not fit between."""
+    if width(glyphs) <= room or room < 5:
+        return cut(glyphs, room)
+    start = cut(glyphs, room // 2)
+    return start + cut(glyphs[::-1], room - width(start) + 1)[-2::-1]
+
+
 def window(glyphs: list[Glyph], room: int) -> list[Glyph]:
     """Return the part of a one-line field that fits and holds the caret. `…` marks a cut."""
     caret = next((index for index, glyph in enumerate(glyphs) if glyph.caret), 0)

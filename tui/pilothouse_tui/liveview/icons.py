@@ -1,5 +1,8 @@
 """Shows an icon by its name, or by a glyph that says what the name says, or less."""
 
+from itertools import pairwise
+from os.path import commonprefix
+
 from pilothouse.protocol.live_view import TextRun
 from pilothouse_tui.liveview.glyphs import Glyph, cut, glyphs_of, width
 
@@ -37,6 +40,18 @@ def icon_cells(glyphs: list[Glyph]) -> tuple[int, int]:
     if _verb_glyph(glyphs):
         return 1, 1
     return min(_first_words(glyphs), _SHORTEST_NAME), _first_words(glyphs)
+
+
+def telling_cells(names: set[str]) -> dict[str, int]:
+    """Return, for each name that starts with the same word as another, the cells that part them."""
+    cells: dict[str, int] = {}
+    for pair in pairwise(sorted(names)):
+        shared = commonprefix(pair)  # noqa: RUF071 (these are not paths)
+        word, space, _ = shared.partition(" ")
+        if space and word.casefold() not in (*_BY_VERB, "toggle") and len(shared) < _SHORT_NAME:
+            for name in pair:
+                cells[name] = max(cells.get(name, 0), len(shared) + _TELLING_START + 1)
+    return cells
 
 
 def fitted_icon(glyphs: list[Glyph], room: int) -> list[Glyph]:

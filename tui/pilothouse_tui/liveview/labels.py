@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from pilothouse.protocol.live_view import TextBlock
 from pilothouse_tui.liveview.columns import Columns
-from pilothouse_tui.liveview.glyphs import Glyph, cut, width, window, wrap
+from pilothouse_tui.liveview.glyphs import Glyph, both_ends, cut, width, window, wrap
 from pilothouse_tui.liveview.icons import fitted_icon
 from pilothouse_tui.liveview.lines import FIELDS, PageLine
 
@@ -98,6 +98,8 @@ def field_labels(line: PageLine, columns: Columns, widest: int) -> list[PlacedTe
     room = cells - 2 * margin - len(tail)
     if block.kind == "textarea":
         rows = wrap(line.glyphs, min(room, widest))
+    elif block.kind == "input" and block.focused and run.caret is None:
+        rows = [both_ends(line.glyphs, room)]  # the typing may be at either
     else:
         rows = [window(line.glyphs, room)]
     before = Glyph(" ", 1, max(run.x, line.left + 2), run)

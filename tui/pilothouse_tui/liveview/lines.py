@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pilothouse.protocol.live_view import Box, PageView, TextBlock, TextRun
 from pilothouse_tui.liveview.glyphs import Glyph, glyphs_of, longest_word, width
-from pilothouse_tui.liveview.icons import icon_cells, icon_glyphs
+from pilothouse_tui.liveview.icons import icon_cells, icon_glyphs, telling_cells
 
 FIELDS = ("input", "textarea", "select")
 _PIXELS_PER_LETTER = 8
@@ -48,6 +48,7 @@ def lines_of(view: PageView) -> list[list[PageLine]]:
         for block in view.layer.passages
     ]
     every = [line for lines in blocks for line in lines]
+    _tell_icons_apart([line for line in every if line.block.kind == "icon"])
     _limit_by_neighbours(every)
     _limit_by_pictures(every, view.layer.pictures)
     return [lines for lines in blocks if lines]
@@ -95,6 +96,13 @@ def _cells_needed(block: TextBlock, glyphs: list[Glyph], pixels: float) -> tuple
         return cells, cells
     word = min(longest_word(glyphs), _LONGEST_WORD)
     return max(_NEVER_WRAPPED, word, round(cells * _LEAST_SHARE)), cells
+
+
+def _tell_icons_apart(icons: list[PageLine]) -> None:
+    needs = telling_cells({line.first_run.text for line in icons})
+    for line in icons:
+        line.least = max(line.least, min(needs.get(line.first_run.text, 0), width(line.glyphs)))
+        line.wanted = max(line.wanted, line.least)
 
 
 def _limit_by_pictures(lines: list[PageLine], pictures: list[Box]) -> None:

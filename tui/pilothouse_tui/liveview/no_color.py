@@ -40,6 +40,7 @@ def _segment(cell: Cell, background: Rgb) -> Segment:
     underline = cell_style.underline or cell_style.field
     style = Style(
         bold=cell_style.bold,
+        dim=cell_style.dim or None,
         italic=cell_style.italic,
         underline=underline,
         strike=cell_style.struck,

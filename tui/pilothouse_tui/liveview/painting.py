@@ -17,7 +17,7 @@ from pilothouse_tui.liveview.glyphs import CUT, Glyph
 from pilothouse_tui.liveview.labels import PlacedText
 from pilothouse_tui.liveview.layout import Layout
 from pilothouse_tui.liveview.lines import FIELDS
-from pilothouse_tui.theme.colours import Rgb, mix, opposite, readable, unpack
+from pilothouse_tui.theme.colours import Rgb, contrast, mix, opposite, readable, unpack
 
 FOCUS: Rgb = (255, 214, 80)
 SELECTION: Rgb = (40, 100, 210)
@@ -36,6 +36,7 @@ class CellStyle(NamedTuple):
     # What the background colour means, for a terminal without colour.
     field: bool = False
     inverted: bool = False  # the focus, a selection or the caret
+    dim: bool = False  # the foreground is faded
 
 
 # The cell that the right half of a wide character covers has no text.
@@ -153,13 +154,15 @@ def _glyph_style(glyph: Glyph, label: PlacedText, backdrop: Backdrop) -> CellSty
         background = SELECTION
     colour = backdrop.ink(run) if block.kind == "icon" else unpack(run.colour)
     foreground = colour if run.text.strip() == _SWATCH else readable(colour, background)
+    if run.dim:
+        foreground = mix(foreground, background, max(0.6 - 1 / contrast(foreground, background), 0))
     if glyph.caret:
         foreground, background = background, opposite(background)
     inverted = bool(glyph.caret) != (glyph.selected or whole)
     bold = run.bold or (whole and not field)  # or the focus would be a colour and no more
     italic = run.italic or is_name
     return CellStyle(
-        foreground, background, bold, italic, run.underline, run.struck, field, inverted
+        foreground, background, bold, italic, run.underline, run.struck, field, inverted, run.dim
     )
 
 

@@ -142,7 +142,7 @@ class TextScene:
         if not any(map(self.window.overlaps, contents)):
             self._show(min(contents, key=lambda region: (region.y, region.x)))
         if not self._marked and (focus := self.layout.focus()):
-            self._reveal(focus)
+            self._reveal_focus(focus)
 
     def _show(self, region: Region) -> None:
         """Show as much of a region as fits, from its start, with what is before and around it."""
@@ -180,7 +180,7 @@ class TextScene:
             self._reveal(self._marked)
         elif focus:
             self._is_panned = False
-            self._reveal(focus)
+            self._reveal_focus(focus)
         elif not self._is_panned and self._has_lost_subject(before):
             self._open_on_subject()
 
@@ -195,6 +195,18 @@ class TextScene:
             _contains(self._subject, before._subject) and self._likeness(before) > _SAME_CONTENT
         )
         return seen == 0 if is_around or self._subject == before._subject else seen < len(contents)
+
+    def _reveal_focus(self, focus: Region) -> None:
+        """Show the focus, and as much of its label or its open list as leaves it in view."""
+        self._reveal(focus)
+        whole = Region.from_union(self._contents(self._subject) or [focus])
+        if whole.overlaps(focus):
+            width, height = self.window.size
+            x = max(whole.x - 1, min(focus.right + 1 - width, focus.x))
+            y = max(whole.y, focus.bottom - height)
+            wanted = Region.from_corners(x, y, whole.right, whole.bottom).crop_size((width, height))
+            shift = Region.get_scroll_to_visible(self.window, wanted)
+            self._move_to(*(self.window.offset + shift))
 
     def _reveal(self, region: Region) -> None:
         """Move no further than it takes to show a region, with a margin."""

@@ -9,10 +9,14 @@ from textual.geometry import Region
 _PLAIN_KINDS = ("]Q1", "]Q2")
 _LARGEST_ENLARGED = 400  # pixels; a larger picture's modules are large enough as they are
 _MOST_ENLARGED = 12
+_LEAST_CONTRAST = 110  # of 255, between a code's dark and light modules
 
 
-def find_qr_codes(page: Image.Image, pictures: Iterable[Region]) -> dict[Region, bytes]:
-    """Return the place and the contents of each code. `pictures` get a closer look."""
+def find_qr_codes(page: Image.Image, pictures: Iterable[Region]) -> dict[Region, bytes | None]:
+    """Return the place and the contents of each code. `pictures` get a closer look.
+
+    A faded code has no contents, since that is how a page says that it has expired.
+    """
     grey = page.convert("L")
     whole = Region(0, 0, *grey.size)
     codes = dict(_read(grey, whole, 1)) or dict(_read(grey, whole, 2))
@@ -28,7 +32,14 @@ def find_qr_codes(page: Image.Image, pictures: Iterable[Region]) -> dict[Region,
             if found := dict(_read(grey, square, 3, border)):
                 codes |= found
                 break
-    return codes
+    return {at: None if _is_faded(grey.crop(at.corners)) else code for at, code in codes.items()}
+
+
+def _is_faded(code: Image.Image) -> bool:
+    # The extremes are left out, for they may be words written over it.
+    shades = sorted(code.tobytes())
+    tenth = len(shades) // 10
+    return shades[-1 - tenth] - shades[tenth] < _LEAST_CONTRAST
 
 
 def _read(

@@ -11,9 +11,9 @@ const LONGEST_VALUE = 20000;
 const PLACEHOLDER = { colour: 0x808080, italic: true };
 let measuringContext;
 
-function measurer(element) {
+export function measurer(element, style = styleOf(element)) {
   measuringContext ??= new OffscreenCanvas(1, 1).getContext("2d");
-  const { fontStyle, fontWeight, fontSize, fontFamily, letterSpacing } = styleOf(element);
+  const { fontStyle, fontWeight, fontSize, fontFamily, letterSpacing } = style;
   measuringContext.font = `${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
   measuringContext.letterSpacing = letterSpacing === "normal" ? "0px" : letterSpacing;
   return (text) => measuringContext.measureText(text).width;
@@ -34,7 +34,7 @@ function oneLine(element, text, align = "left") {
 // Adds the caret and the selection to a run that shows the field's value from `start` to `end`.
 function withCaret(run, field, start, end) {
   if (field !== focusedElement()) return run;
-  const from = field.selectionStart ?? field.value.length;
+  const from = field.selectionStart ?? 0;
   const to = field.selectionEnd ?? from;
   const inRun = (at) => [...field.value.slice(start, Math.max(start, Math.min(at, end)))].length;
   const caret = field.selectionDirection === "backward" ? from : to;
@@ -54,8 +54,28 @@ function placeholderStyle(field) {
   return unseen ? { text: "" } : PLACEHOLDER;
 }
 
+// Keeps the part of a field's run that the page has scrolled into view.
+function scrolledPart(run, input) {
+  const [box, measure, letters] = [contentBox(input), measurer(input), [...run.text]];
+  if (run.width <= box.width + 1 || styleOf(input).direction === "rtl") return run;
+  const lettersWithin = (pixels) => {
+    let [low, high] = [0, letters.length];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (measure(letters.slice(0, middle).join("")) <= pixels) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  };
+  const [start, end] = [lettersWithin(input.scrollLeft), lettersWithin(input.scrollLeft + box.width + 3)];
+  const text = (start ? "…" : "") + letters.slice(start, end).join("") + (end < letters.length ? "…" : "");
+  return { ...run, text, x: box.x, width: box.width };
+}
+
 function inputRun(input, align) {
   const run = oneLine(input, shownValue(input) || input.placeholder, align);
+  // Email and number fields do not tell where their caret is.
+  if (input.value && input.selectionStart === null) return input === focusedElement() ? scrolledPart(run, input) : run;
   if (!input.value) Object.assign(run, placeholderStyle(input));
   return withCaret(run, input, 0, input.value.length);
 }
@@ -93,7 +113,8 @@ function textareaLines(area) {
   const height = lineHeight(area);
   const first = Math.round(area.scrollTop / pitch);
   const lines = [];
-  for (let row = 0; row < Math.min(Math.max(Math.round(box.height / pitch), 1), 200); row++) {
+  const rows = Math.min(Math.max(Math.round(box.height / pitch), 1), 200);
+  for (let row = 0; row < rows; row++) {
     const y = box.y + row * pitch + (pitch - height) / 2;
     if (!isVisibleAt(area, box.x + box.width / 2, y + height / 2)) continue;
     const { start, end } = wrapped[first + row] ?? { start: -1, end: -1 };
@@ -103,9 +124,17 @@ function textareaLines(area) {
     withCaret(run, area, start, end);
     // A caret at a soft break is on the next line.
     if (wrapped[first + row + 1]?.start === end && area.selectionEnd === end) delete run.caret;
+    if (row === 0 && start > 0 && text.slice(0, start).trim()) markCutBefore(run);
+    if (row === rows - 1 && end >= 0 && text.slice(end).trim()) run.text += "…";
     lines.push([run]);
   }
   return lines;
+}
+
+function markCutBefore(run) {
+  run.text = `…${run.text}`;
+  if ("caret" in run) run.caret++;
+  if (run.selected) run.selected = run.selected.map((at) => at + 1);
 }
 
 function listLines(select) {
@@ -128,6 +157,18 @@ export function isToggle(element) {
   return ["checkbox", "radio", "switch"].includes(element.role) && !element.textContent.trim();
 }
 
+// Returns one block for a select that the page has built itself, from the blocks inside it, or null.
+export function comboboxBlock(element, blocks) {
+  const box = element.getBoundingClientRect();
+  if (blocks.some(({ kind }) => kind && kind !== "icon") || element.isContentEditable || box.width < 20 || box.height > 64) return null;
+  if (!inViewport(box) || !isDrawn(element) || !isMiddleVisible(element, box)) return null;
+  const lines = blocks.filter(({ kind }) => !kind).flatMap((block) => block.lines).sort(([a], [b]) => a.x - b.x);
+  if (lines.some(([run]) => Math.abs(run.y - lines[0][0].y) > run.height * 0.6) || (blocks.length && !lines.length && box.width < 60)) return null;
+  for (const line of lines.slice(0, -1)) line.at(-1).text += " ";
+  const runs = lines.length ? lines.flat() : [oneLine(element, "")];
+  return { kind: "select", lines: [runs], focused: element === focusedElement(), left: box.left, right: box.right };
+}
+
 export function controlBlock(control) {
   const box = control.getBoundingClientRect();
   if (!inViewport(box) || box.width < 4 || TEXTLESS_TYPES.has(control.type)) return null;
@@ -142,7 +183,8 @@ export function controlBlock(control) {
   if (isToggle(control)) {
     const { x, y, width, height } = box;
     const { colour } = textStyleOf(parentOf(control));
-    return block("toggle", [[{ text: toggleText(control), x, y, width, height, colour }]]);
+    const { dim } = textStyleOf(control);
+    return block("toggle", [[{ text: toggleText(control), x, y, width, height, colour, dim }]]);
   }
   if (isDropDown(control)) {
     return block("select", [[oneLine(control, control.selectedOptions[0]?.label ?? "")]]);

@@ -70,7 +70,8 @@ export function namedRun(element) {
   const isIcon = isWithin(LARGEST_ICON) || isButton || (isPicture && isWithin(LARGEST_BADGE));
   const name = (isIcon || isPicture) && nameOf(element, isIcon);
   if (!name || !drawsSomething(element) || isRepeated(element, name)) return null;
-  const run = { text: name, x, y, width, height, colour: textStyleOf(element).colour };
+  const { colour, dim } = textStyleOf(element);
+  const run = { text: name, x, y, width, height, colour, dim };
   if (isIcon) return isMiddleVisible(element, box) ? { kind: "icon", run } : null;
   const edge = { left: box.left, right: box.right, top: box.bottom - CAPTION_HEIGHT, bottom: box.bottom };
   const isShown = inViewport(edge) && isMiddleVisible(element, edge);

@@ -1,22 +1,22 @@
 // Walks one frame and gathers its visible text into blocks, as `protocol.live_view.TextLayer` has
 // them.
 
-import { ELEMENT_NODE, TEXT_NODE, childrenOf, focusedElement, matches, parentOf } from "../../js/lib/dom.js";
-import { controlBlock, isToggle } from "./controls.js";
+import { ELEMENT_NODE, TEXT_NODE, childrenOf, contains, focusedElement, matches, parentOf } from "../../js/lib/dom.js";
+import { comboboxBlock, controlBlock, isToggle } from "./controls.js";
 import { selfAndAncestors, styleOf, toJson } from "./elements.js";
+import { generatedRun } from "./generated-runs.js";
 import { mayBeNamed, namedRun, outranksItsIcon } from "./icons.js";
 import { openMenu } from "./menu.js";
 import { findPasswords } from "./passwords.js";
 import { visiblePictures } from "./pictures.js";
+import { edgeBlocks, isPopup } from "./popups.js";
 import { findSubject } from "./subject.js";
-import { markerOf, range, runsOf, sameLine, setDigitsApart } from "./text-runs.js";
-import { inViewport, PICTURES, rgba } from "./visibility.js";
+import { clipperBelow, markerOf, range, runsOf, sameLine, setDigitsApart } from "./text-runs.js";
+import { findPassiveCovers, inViewport, PICTURES, rgba, SKIPPED_OFFSCREEN } from "./visibility.js";
 
 const MAX_BLOCKS = 3000;
 const CONTROLS = new Set(["input", "textarea", "select"]);
 const SKIPPED = new Set(["head", "script", "style", "noscript", "template", "iframe"]);
-// Long pages are made of these, and they seldom hold anything that is drawn elsewhere.
-const SKIPPED_OFFSCREEN = new Set(["tr", "li", "p", "pre"]);
 
 function closest(element, accepts) {
   for (const up of selfAndAncestors(element)) if (accepts(up, styleOf(up))) return up;
@@ -66,7 +66,7 @@ function finishBlock({ block, lines, focused }) {
   const { textAlign, direction } = styleOf(block);
   const centred = lines.length === 1 && start - left > 4 && Math.abs(start - left - right + end) < 2;
   let align = /right|end/.test(textAlign) || direction === "rtl" ? "right" : "left";
-  if (textAlign.includes("center") || centred) align = "center";
+  if (textAlign.includes("center") || (centred && !/right|end/.test(textAlign))) align = "center";
   return { lines, left, right, align, focused };
 }
 
@@ -76,6 +76,7 @@ function namedBlock(element, { kind, run }, focused) {
 }
 
 export function readLayer() {
+  findPassiveCovers();
   const layer = { passages: [], menu: openMenu(), subject: findSubject() };
   const focus = focusedElement();
   const showsFocus = focus && matches(focus, "a, button, summary, [role=button], [role=link], [role=tab]");
@@ -84,6 +85,7 @@ export function readLayer() {
   let spaced = false;
   let marker = "";
   let texts = 0; // how many runs and controls have been found
+  let latest = null; // the last run, with its element, until text after it is found to be hidden
 
   function close() {
     if (open) layer.passages.push(finishBlock(open));
@@ -94,12 +96,16 @@ export function readLayer() {
     if (!run.text.trim()) return;
     texts++;
     const block = closest(element, isBlock);
-    const last = open?.block === block ? open.lines.at(-1).at(-1) : null;
+    const before = open?.lines.at(-1).at(-1);
+    // The parts of a price may be boxes side by side.
+    const touches = before && Math.abs(run.x - before.x - before.width) < 1 && sameLine(before, run);
+    const last = open?.block === block || (touches && parentOf(open.block) === parentOf(block)) ? before : null;
+    latest = { run, element };
     const gap = last ? run.x - last.x - last.width : 0;
     const wraps = styleOf(block).whiteSpaceCollapse === "collapse";
     if (last && sameLine(last, run) && gap < run.height * 2) {
       const space = spaced || gap > 2 ? " " : "";
-      if (!space) setDigitsApart(last, run);
+      if (!space) setDigitsApart(open.lines.at(-1), run);
       if (last.underline && !run.underline && !("caret" in run)) run.text = space + run.text;
       else last.text += space;
       open.lines.at(-1).push(run);
@@ -123,19 +129,48 @@ export function readLayer() {
     spaced ||= /^\s/.test(node.data);
     if (!/\S/.test(node.data)) return;
     range.selectNodeContents(node);
-    if (!inViewport(range.getBoundingClientRect())) {
+    const box = range.getBoundingClientRect();
+    if (!inViewport(box)) {
       marker = "";
+      if (latest && box.height) markCutBelow(node);
       return;
     }
     const element = closest(parentOf(node), hasBox);
-    for (const run of runsOf(node, element)) add(run, element);
+    const runs = runsOf(node, element);
+    for (const run of runs) add(run, element);
+    const end = runs.at(-1);
+    if (latest && (!end || end.y + end.height < box.bottom - 2)) markCutBelow(node);
     spaced = /\s$/.test(node.data);
+  }
+
+  // Puts `…` after the last text of a box that cuts off `node`. In a box that scrolls, only a
+  // paragraph that is cut in two gets one.
+  function markCutBelow(node) {
+    const { run, element } = latest;
+    const clipper = clipperBelow(node, closest(parentOf(node), hasBox));
+    if (!clipper || !contains(clipper, element)) {
+      if (!inViewport(range.getBoundingClientRect())) latest = null;
+      return;
+    }
+    const isCut = /hidden|clip/.test(styleOf(clipper).overflowY) || closest(element, isBlock) === closest(parentOf(node), isBlock);
+    if (isCut && !run.text.endsWith("…")) run.text += "…";
+    latest = null;
+  }
+
+  function visitGenerated(element, side) {
+    const run = generatedRun(element, side);
+    if (!run) return;
+    const { text } = run;
+    spaced ||= text.startsWith(" ");
+    add(Object.assign(run, { text: text.trim() }), element);
+    spaced = text.endsWith(" ");
   }
 
   function visit(element) {
     const name = element.localName;
     if (SKIPPED.has(name) || layer.passages.length >= MAX_BLOCKS) return;
     if (name === "br") return close();
+    if (styleOf(element).display === "none") return;
     if ((CONTROLS.has(name) && element.type !== "image") || isToggle(element)) {
       close();
       const textBlock = controlBlock(element);
@@ -151,12 +186,25 @@ export function readLayer() {
     }
     const listed = name === "li" || name === "summary";
     if (listed) marker = markerOf(element);
+    const { role } = element;
+    const isList = role === "menu" || role === "listbox";
+    if (isList || role === "combobox") close();
     const [textsBefore, blocksBefore] = [texts, layer.passages.length];
+    const mayGenerate = !PICTURES.has(name) && !element.ownerSVGElement && inViewport(element.getBoundingClientRect());
+    if (mayGenerate) visitGenerated(element, "::before");
     for (const child of childrenOf(element)) {
       if (child.nodeType === TEXT_NODE) visitText(child);
       else if (child.nodeType === ELEMENT_NODE) visit(child);
     }
+    if (mayGenerate) visitGenerated(element, "::after");
     if (listed) marker = "";
+    if (isList || role === "combobox") close();
+    if (isList && texts > textsBefore && isPopup(element)) layer.passages.push(...edgeBlocks(element, layer.passages.slice(blocksBefore)));
+    const select = role === "combobox" && comboboxBlock(element, layer.passages.slice(blocksBefore));
+    if (select) {
+      layer.passages.splice(blocksBefore, Infinity, select);
+      texts++;
+    }
     if (texts === textsBefore && mayBeNamed(element)) addName(element, blocksBefore);
   }
 

@@ -3,12 +3,13 @@
 import { parentOf } from "../../js/lib/dom.js";
 import { styleOf } from "./elements.js";
 import { PRIVATE_USE } from "./icons.js";
-import { inViewport, isDrawn, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
+import { clipperAt, effectsOn, inViewport, isDrawn, isVisibleAt, rgba, textStyleOf } from "./visibility.js";
 
 const LONG_NODE = 4000;
 const TEST_EVERY = 120; // pixels
 // Scripts that are written without spaces can break after any character.
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]{1,200}/gu;
+const RIGHT_TO_LEFT = /[\p{sc=Hebrew}\p{sc=Arabic}]/u;
 export const range = document.createRange();
 
 function boxesOf(node, start, end) {
@@ -100,20 +101,35 @@ function piecesOf(node, element) {
   return pieces;
 }
 
-function asDisplayed(text, style) {
+export function asDisplayed(text, style) {
   if (style.webkitTextSecurity !== "none") return "•".repeat([...text].length);
   text = text.replace(PRIVATE_USE, " ");
   if (style.whiteSpaceCollapse === "collapse") text = text.replace(/\s+/g, " ");
+  if (style.unicodeBidi.includes("override") && style.direction === "rtl" && !RIGHT_TO_LEFT.test(text)) text = [...text].reverse().join("");
   if (style.textTransform === "uppercase") return text.toUpperCase();
   if (style.textTransform === "lowercase") return text.toLowerCase();
   if (style.textTransform !== "capitalize") return text;
   return text.replace(/(?<!\S)\p{L}/gu, (letter) => letter.toUpperCase());
 }
 
+export function isLegible(element, style) {
+  const { blur } = effectsOn(element);
+  if (blur && blur >= parseFloat(style.fontSize) / 5) return false;
+  return rgba(style.color).alpha >= 0.05 || style.backgroundClip === "text";
+}
+
+// Returns the box whose lower edge hides the end of a text node, if any does.
+export function clipperBelow(node, element) {
+  const last = boxesOf(node, 0, node.length).at(-1);
+  const middle = last && last.y + last.height / 2;
+  const clipper = last && clipperAt(element, last.x + 1, middle);
+  const edge = clipper?.getBoundingClientRect().bottom;
+  return edge < middle && edge < innerHeight - 1 && isDrawn(element) ? clipper : null;
+}
+
 export function runsOf(node, element) {
   const style = styleOf(parentOf(node));
-  const invisible = rgba(style.color).alpha < 0.05 && style.backgroundClip !== "text";
-  if (invisible) return [];
+  if (!isLegible(element, style)) return [];
   const selection = getSelection();
   const editing = element.isContentEditable && selection.focusNode === node;
   return piecesOf(node, element).map(({ start, end, cutBefore, cutAfter, ...box }) => {
@@ -129,15 +145,22 @@ export function runsOf(node, element) {
 }
 
 // Cells have one size, in which a price's small cents or an exponent would join the number before.
-export function setDigitsApart(before, run) {
-  if (run.height > before.height * 0.9 || !/\d$/.test(before.text)) return;
-  const small = run.y + run.height > before.y + before.height ? "₀₁₂₃₄₅₆₇₈₉" : "⁰¹²³⁴⁵⁶⁷⁸⁹";
+export function setDigitsApart(line, run) {
+  const before = line.at(-1);
+  const isDenominator = /[⁰¹²³⁴-⁹][/⁄]$/.test((line.at(-2)?.text ?? "") + before.text) && run.height <= before.height;
+  if (!isDenominator && (run.height > before.height * 0.9 || !/\d$/.test(before.text))) return;
+  const small = isDenominator || run.y + run.height > before.y + before.height ? "₀₁₂₃₄₅₆₇₈₉" : "⁰¹²³⁴⁵⁶⁷⁸⁹";
   run.text = run.text.replace(/^\d+/, (digits) => [...digits].map((digit) => small[digit]).join(""));
 }
 
 export function markerOf(item) {
-  const { display, listStyleType } = styleOf(item);
+  const { display, listStyleType, listStylePosition, direction } = styleOf(item);
   if (display !== "list-item" || listStyleType === "none") return "";
+  const { left, right, top, height } = item.getBoundingClientRect();
+  const x = direction === "rtl" ? right + 8 : left - 8;
+  if (listStylePosition === "outside" && (x < 0 || clipperAt(item, x, top + Math.min(height / 2, 10)))) return "";
+  const style = getComputedStyle(item, "::marker");
+  if (style.content === '""' || style.content === "none" || listStyleType === '""' || !isLegible(item, style)) return "";
   if (listStyleType.startsWith("disclosure")) return item.parentElement.open ? "▾ " : "▸ ";
   if (listStyleType !== "decimal") return "• ";
   let number = (item.parentElement.start ?? 1) - 1;
