@@ -1,5 +1,6 @@
 """Finds the page's lines of text, the room that each may use, and the cells that each needs."""
 
+import math
 from dataclasses import dataclass
 
 from pilothouse.protocol.live_view import Box, PageView, TextBlock, TextRun
@@ -38,7 +39,8 @@ class PageLine:
         """The range of x that its cells must lie in. Aligned text keeps the edge that it has."""
         align = self.block.align
         left = max(self.start, self.left) if align == "left" else self.left
-        return left, min(self.end, self.right) if align == "right" else self.right
+        # Ends that differ by a rounding error could have columns between them.
+        return left, min(math.ceil(self.end - 0.01), self.right) if align == "right" else self.right
 
 
 def lines_of(view: PageView) -> list[list[PageLine]]:
