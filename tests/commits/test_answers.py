@@ -22,6 +22,15 @@ VALUES = [
 ]
 
 
+def test_the_prompt_shows_the_signs_and_units_that_a_style_sheet_adds(app):
+    app.show("""<style>.minus::before { content: "-" } .k::after { content: "k" }</style>
+        <form method=post action=/pay><p>500 less <b class=minus>500</b><i hidden class=k>1</i>
+        <p>Send <b class=k>15</b> or <i class=minus></i>2<i class=k></i></p><button>Pay</button>""")
+    clicking = app.agent.begin("click", "button")
+    assert app.deny().commit.context == ["500 less -500", "Send 15k or -2k"]
+    clicking.result().failed("policy-blocked")
+
+
 def test_the_prompt_shows_the_effect_and_no_secret(app):
     for attributes in ("", BY_SCRIPT):
         url = app.show(CHECKOUT.format(attributes))

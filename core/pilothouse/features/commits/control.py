@@ -51,6 +51,7 @@ class ControlFacts:
     box: tuple[float, float, float, float] | None = None
     is_on_top: bool = False  # it is neither hidden nor covered
     context: tuple[str, ...] = ()
+    drawn_context: tuple[str, ...] = ()  # with what style sheets add; it is shown, never judged
     fields: tuple[ControlField, ...] = ()
     unticked: tuple[str, ...] = ()  # the labels of boxes that were cleared, which send nothing
     # These two say what the input would send if no script stepped in, and are empty if nothing.

@@ -131,11 +131,10 @@ def _describe(
         for label, name, value in values[:_MAX_VALUES]
     ]
     sends = list(dict.fromkeys(map(destination, payloads)))
+    near = _telling_lines(_context_to_show(control, mask), control.name, most_lines)
     return CommitInfo(
         control="",
-        context=[
-            mask(line) for line in (action.question, *_telling_lines(control, most_lines)) if line
-        ],
+        context=[mask(line) for line in (action.question, *near) if line],
         values=shown,
         more_values=len(values) - len(shown),
         sends=[mask(each) for each in sends[:_MAX_SENDS]],
@@ -168,9 +167,16 @@ def body_of(info: CommitInfo) -> str:
     return "\n".join([*lines, info.note]).strip()
 
 
-def _telling_lines(control: ControlFacts, most: int) -> list[str]:
+def _context_to_show(control: ControlFacts, mask: Callable[[str], str]) -> tuple[str, ...]:
+    """Returns the lines as drawn, unless what a style sheet adds may split a private value."""
+    changed = set(control.context) - set(control.drawn_context)
+    is_safe = control.drawn_context and all(mask(line) == line for line in changed)
+    return control.drawn_context if is_safe else control.context
+
+
+def _telling_lines(context: tuple[str, ...], name: str, most: int) -> list[str]:
     """Picks the lines to show: all of a few, or the heading, the amounts and any question."""
-    lines = [line for line in control.context if line != control.name]
+    lines = [line for line in context if line != name]
     if len(lines) <= most:
         return lines
     amounts = [line for line in lines if _AMOUNT.search(line)]

@@ -5,7 +5,7 @@ import { asksForSecret } from "../../../browser/js/lib/asks-for-secret.js";
 import { BUTTONS, FIELDS, ROW, attribute, closest, controlOf, elementsOf, labelOf, roleOf, submits, takesText } from "../../../browser/js/lib/control-names.js";
 import { findAll, matches, parentOf, shortText } from "../../../browser/js/lib/dom.js";
 import { isPrivate } from "../../../browser/js/lib/private.js";
-import { DIALOG, formOf, isShown, placementOf } from "./placement.js";
+import { DIALOG, contextOf, formOf, isShown, placementOf } from "./placement.js";
 
 const MAX_FIELDS = 300;
 
@@ -92,6 +92,7 @@ export default (target, { key, presses }) => {
   return {
     role: roleOf(control),
     ...placementOf(control),
+    drawn_context: contextOf(control, true),
     page_url: /^about:/.test(location.href) ? document.baseURI : location.href,
     fields,
     unticked: (form ? elementsOf(form) : []).filter((each) => each.type === "checkbox" && each.defaultChecked && !each.checked).slice(0, MAX_FIELDS).map((each) => describeField(each).label),
