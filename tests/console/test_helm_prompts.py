@@ -157,6 +157,8 @@ def guarded():
             self.end_headers()
             ask = "fetch('/api/').then((it) => this.after(`Got ${it.status}`))"
             page = f'Inside {self.path} <button onclick="{ask}">Call</button> {header[:60]}'
+            page += """<input type=password aria-label=Pin oninput="document.title = value.length;
+                value.length == 3 && fetch('/api/')">"""
             self.wfile.write(page.encode() if is_open else b"Keep out")
 
         def log_message(self, *_):
@@ -213,6 +215,74 @@ async def test_a_sign_in_met_at_the_helm_can_be_cancelled_or_answered(console, g
     await console.sees("Inside /digest")
 
 
+async def test_a_handoff_is_done_only_once_the_page_has_the_answer(console, guarded, tmp_path):
+    (paper := tmp_path / "paper.txt").write_text("abc")
+    date = console.page("<input type=date autofocus>")
+    await console.open(UPLOAD.replace("<button", "<button autofocus"))
+    call = console.start("handoff", "Please fill it in")
+    await console.sees("Please fill it in")
+
+    async def stays_open(why, *keys):
+        console.app.clear_notifications()
+        console.burst(*keys)
+        await console.sees("Not done", why)
+        await console.until(lambda: not console.app.hub.session("main").helm)
+        assert console.app.hub.handoff("main")
+
+    await console.take_helm()
+    await stays_open("/none", "space", *"/none", "enter", "f10")
+    await console.take_helm()
+    console.burst("f2", *date, "enter")
+    await console.until(lambda: "Attach" not in console.text and "yyyy" in console.text)
+    await stays_open("you typed", "space", *"2033-03-05", "ctrl+o")
+    await console.take_helm()
+    console.burst("f2", *f"{guarded}/basic", "enter")
+    await console.sees("Chart room")
+    await stays_open("The site", *"ada", "tab", *"wrong-one", "enter", "f10")
+
+    await console.take_helm()
+    await console.sees("Chart room")
+    console.burst(
+        "escape", "f2", *console.page(UPLOAD.replace("<button", "<button autofocus")), "enter"
+    )
+    await console.sees("Attach")
+    console.burst("space", events.Paste(str(paper)), "enter", "f10")
+    (await call).ok()
+    await console.sees("<paper.txt 3>")
+
+
+async def test_a_scripts_sign_in_takes_no_keys_from_a_field(console, guarded):
+    await console.call("open", f"{guarded}/")
+    await console.sees("Inside /")
+    await console.take_helm()
+    console.burst("tab", "tab", *"pin")
+    await console.sees("The site asks you to sign in")
+    console.burst(*"-rest-55")
+    await console.sees("•" * 11)
+    assert "rest" not in console.text
+    console.burst("shift+f2", *"ada", "tab", *PASSWORD, "enter")
+    await console.until(lambda: not console.app.screen.takeover.info.sign_in)
+    await console.click_on("Call")
+    await console.sees("Got 200")
+
+
+async def test_keys_behind_an_address_or_a_closing_popup_are_counted(console):
+    popup = console.page("<form onsubmit='window.close(); return false'>Pop <input autofocus>")
+    opener = (
+        f"""Opener <input autofocus onkeydown="event.key == 'Enter' && window.open('{popup}')">"""
+    )
+    await console.open("Start <input autofocus>")
+    await console.take_helm()
+    console.burst("f2", *console.page(opener), "enter", *"early")
+    await console.sees("Opener", "5 keys did not reach")
+    console.burst("enter")
+    await console.sees("Pop ")
+    console.burst("enter", *"x" * 60)
+    await console.sees("Opener", "its tab has closed")
+    console.burst(*"later")
+    await console.sees("later")
+
+
 def test_paths_and_challenges_are_read_however_they_are_written(tmp_path):
     chance = random.Random(18)
     for _ in range(300):
@@ -226,5 +296,9 @@ def test_paths_and_challenges_are_read_however_they_are_written(tmp_path):
     (file := tmp_path / "a b.txt").touch()
     for line in (str(file), file.as_uri(), f'"{file}" ', f"{tmp_path}/*.txt"):
         assert paths_in(line) == [str(file)]
+    (folder := tmp_path / "Scans [2031]").mkdir()
+    (scan := folder / "a.txt").touch()
+    for line in (f"{folder}/*.txt", f"{escape(str(folder))}/*.txt"):
+        assert paths_in(line) == [str(scan)]
     assert read_challenge('Bearer error="a, Basic x"') is None
     assert read_challenge('Basic realm=x\nDigest nonce="1", realm="a \\"b"') == ("digest", 'a "b')

@@ -67,7 +67,9 @@ async def test_the_helm_goes_back_with_a_note_unless_it_is_lost(show):
     console.link.publish(Sessions(sessions=held))
     await console.press("enter")
     await console.until(lambda: with_notes(console))
-    assert with_notes(console) == [orders.ReturnHelm(session="orders", note="ok")]
+    assert with_notes(console) == [
+        orders.ReturnHelm(session="orders", note="ok", collects_keys=True)
+    ]
     assert not any(isinstance(order, orders.Steer) for order in console.link.orders)
 
 

@@ -55,7 +55,7 @@ class OrderHandler:
             case orders.Approve() | orders.Deny() | orders.Answer():
                 decide(core, order, self._operator)
             case orders.ReturnHelm():
-                await self._give_back(console.any_session(order.session), order)
+                return await self._give_back(console.any_session(order.session), order)
             case _ if isinstance(order, HelmOrder):
                 return await self._helm_input.handle(console.any_session(order.session), order)
             case orders.Watch():
@@ -94,12 +94,12 @@ class OrderHandler:
                 return await self._handlers[type(order)](console, order)
         return None
 
-    async def _give_back(self, session: Session, order: orders.ReturnHelm) -> None:
+    async def _give_back(self, session: Session, order: orders.ReturnHelm) -> dict[str, Any] | None:
         had_helm = session.helm == self._id and session.kind != "watched"
         try:
-            await self._helm_input.handle(session, order)
+            return await self._helm_input.handle(session, order)
         finally:  # no call has gone on yet, so the hand-off's reply carries it
-            if had_helm:
+            if had_helm and session.helm != self._id:
                 self._send_note(order.note, session)
 
     def _send_note(self, text: str, *sessions: Session) -> None:

@@ -20,6 +20,7 @@ from pilothouse.protocol.state import (
     RequestInfo,
     RuleInfo,
     SessionInfo,
+    TakeOverInfo,
     TaskInfo,
 )
 from pilothouse.protocol.timeline import AwaySummary, Entry, Moment, SessionRecord, StepPicture
@@ -138,7 +139,8 @@ class Reply(Model):
     url: str | None = None  # for GetLink and StartPairing
     task: str | None = None  # for StartTask
     png: str | None = None  # base64, for TakeScreenshot
-    keys: list[KeyPress | Paste] = []  # for CollectKeys
+    keys: list[KeyPress | Paste] = []  # for CollectKeys and ReturnHelm
+    take_over: TakeOverInfo | None = None  # for a ReturnHelm that is put off
     inspection: Inspection | None = None  # for Inspect
     healing: Healing | None = None  # for ReviewHealing
 

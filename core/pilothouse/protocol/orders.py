@@ -64,13 +64,16 @@ class TakeHelm(BaseOrder):
 class ReturnHelm(BaseOrder):
     """Gives the helm back, and ends any hand-off: as done, or as failed if there is a reason.
 
-    With `leave_handoff_open` and no reason, the hand-off goes on waiting for a person.
+    With `leave_handoff_open` and no reason, the hand-off goes on waiting for a person. With
+    `collects_keys`, the helm is not given back if keys have been kept for a prompt: the reply then
+    has those `keys`, and the `take_over` that describes the prompt.
     """
 
     order: Literal["return-helm"] = "return-helm"
     session: str
     failure_reason: str | None = None
     leave_handoff_open: bool = False
+    collects_keys: bool = False
     note: NoteText = ""
 
 

@@ -85,6 +85,7 @@ class SignInInfo(Model):
     origin: str
     realm: str  # the site's own words
     in_the_clear: bool  # the password would cross the network unencrypted
+    while_typing: bool = False  # a script or a frame met it then, so it takes no keys unasked
 
 
 class TakeOverInfo(Model):

@@ -33,6 +33,10 @@ class HelmRefused(Exception):
     """Refuses a take-over or a resume, with a message for the person who asked."""
 
 
+class KeysKept(Exception):
+    """Puts off giving the helm back, because the holder has yet to collect keys for a prompt."""
+
+
 class Helm:
     """Gives and takes back the helms of sessions, and pauses and resumes agents."""
 
@@ -100,7 +104,7 @@ class Helm:
         It returns once no agent step is running, so that none can see what the person does. A step
         that outlasts `STEP_GRACE_SECONDS` is cancelled.
         """
-        await self._changes.wait_until(lambda: not (session.take_over and session.take_over.ending))
+        await self._wait_while_ending(session)
         if session.helm == holder:
             return
         # Agents are given links, so a console outranks a link's viewer.
@@ -128,6 +132,9 @@ class Helm:
         if is_new and session.take_over and session.kind != "watched":
             await session.take_over.begin()
 
+    async def _wait_while_ending(self, session: Session) -> None:
+        await self._changes.wait_until(lambda: not (session.take_over and session.take_over.ending))
+
     def offer(self, session: Session, offered: bool, by: str) -> None:
         """Lets the operator's live link take the helm straight from its console, or ends that."""
         if session.take_over and session.take_over.offered != offered:
@@ -143,6 +150,8 @@ class Helm:
         if not await self._changes.wait_until(is_back, seconds):
             for session in list(among):
                 if session.helm == holder:
+                    await self._wait_while_ending(session)  # which `KeysKept` may put off
+                if session.helm == holder:
                     await self.give_back(session, None)
 
     async def give_back(
@@ -152,18 +161,26 @@ class Helm:
         failure_reason: str | None = None,
         *,
         leave_open: bool = False,
+        collects_keys: bool = False,
     ) -> str | None:
         """Ends a take-over once its last input has arrived. Returns what was lost, if any.
 
         A hand-off fails if there is a reason, and else is done. It stays open with `leave_open`, or
-        without `by`: the holder is then gone, and nobody said that it was done.
+        without `by`: the holder is then gone, and nobody said that it was done. It also stays open
+        if keys for a prompt are dropped. A holder who `collects_keys` gets `KeysKept` instead.
         """
         take_over = session.take_over
         if not take_over or take_over.ending:
             return None
         take_over.ending, earlier = True, take_over.input.loss
         with anyio.CancelScope(shield=True):  # a console may quit as it gives the helm back
-            await take_over.input.flush(_LAST_KEYS_SECONDS)
+            if await take_over.input.ends_at_prompt(_LAST_KEYS_SECONDS):
+                if collects_keys:
+                    take_over.ending = False
+                    session.changed()
+                    raise KeysKept
+                leave_open = True
+            await take_over.input.flush(0)
             if session.kind != "watched":
                 await take_over.end()
             take_over.hand_over_fields()

@@ -13,7 +13,7 @@ from pilothouse.browser.live.input import FieldEntry
 from pilothouse.browser.tab import Tab
 from pilothouse.protocol import orders
 from pilothouse.protocol.live_view import Gesture, Wheel
-from pilothouse.sessions.helm import Helm, HelmRefused, through_link
+from pilothouse.sessions.helm import Helm, HelmRefused, KeysKept, through_link
 from pilothouse.sessions.session import Session
 from pilothouse.sessions.tab_views import TabView, TabViews
 from pilothouse.sessions.take_over import TakeOver
@@ -88,11 +88,7 @@ class HelmInput:
         take_over = self.require_helm(session)
         match order:
             case orders.ReturnHelm():
-                loss = await self._helm.give_back(
-                    session, self._by, order.failure_reason, leave_open=order.leave_handoff_open
-                )
-                if loss:
-                    raise ValueError(f"The helm is given back, but {loss}")
+                return await self._give_back(session, take_over, order)
             case orders.ReleaseField():
                 take_over.release(order.field, order.released)
             case orders.OfferHelm():
@@ -119,6 +115,23 @@ class HelmInput:
                 else:
                     await _act(take_over, tab, order)
                     self._tab_views.of(tab).refresh_text()
+        return None
+
+    async def _give_back(
+        self, session: Session, take_over: TakeOver, order: orders.ReturnHelm
+    ) -> dict[str, Any] | None:
+        try:
+            loss = await self._helm.give_back(
+                session,
+                self._by,
+                order.failure_reason,
+                leave_open=order.leave_handoff_open,
+                collects_keys=order.collects_keys,
+            )
+        except KeysKept:
+            return {"keys": await take_over.input.collect_kept(0), "take_over": take_over.info}
+        if loss:
+            raise ValueError(f"The helm is given back, but {loss}")
         return None
 
     def require_helm(self, session: Session) -> TakeOver:

@@ -19,10 +19,11 @@ from pilothouse.browser.live.helm_chooser import HelmChooser
 from pilothouse.browser.live.helm_clipboard import HelmClipboard
 from pilothouse.browser.live.helm_picker import HelmPicker
 from pilothouse.browser.live.http_sign_in import HttpSignIn
-from pilothouse.browser.live.input import FieldEntry, InputForwarder
+from pilothouse.browser.live.input import FieldEntry, InputForwarder, describe_focus
 from pilothouse.browser.live.input_queue import InputQueue
 from pilothouse.browser.session_browser import SessionBrowser
 from pilothouse.browser.tab import Tab
+from pilothouse.protocol.live_view import KeyPress, Mouse
 from pilothouse.protocol.orders import FilePart, OfferFiles
 from pilothouse.protocol.state import CodeWarning, TakeOverInfo, TypedField
 from pilothouse.redaction.typed import codes_in, is_plain_word
@@ -30,6 +31,7 @@ from pilothouse.sessions.secrets import SessionSecrets
 
 _MAX_FIELDS = 100
 _BROWSER_SECONDS = 5
+_PRESSING_KEYS = (KeyPress(key="Enter"), KeyPress(key=" "))
 _LONG_WORD = re.compile(r"[^\W_]{6,}")
 
 
@@ -42,7 +44,7 @@ class TakeOver:
         self.id = secrets.token_hex(4)
         self.chooser = HelmChooser(browser, on_change)
         self.picker = HelmPicker(browser, self.id, self.note_entry, on_change)
-        self.sign_in = HttpSignIn(browser, on_change)
+        self.sign_in = HttpSignIn(browser, self._is_typing, on_change)
         self.clipboard = HelmClipboard()
         self.input = InputQueue(self._new_forwarder, self._is_prompting, on_change)
         self.keeps_keys = False  # whether the holder collects the keys that are typed at a prompt
@@ -190,7 +192,19 @@ class TakeOver:
         if not self.keeps_keys:
             return False
         await self.chooser.finish_opening(tab)
-        return bool(self.chooser.info or self.picker.info or self.sign_in.info)
+        sign_in = self.sign_in.info
+        return bool(self.chooser.info or self.picker.info or (sign_in and not sign_in.while_typing))
+
+    async def _is_typing(self, tab: Tab) -> bool:
+        """Says whether the person's next key may be meant for the page.
+
+        It is not if they are in no text field, and the last thing they did was to press something.
+        """
+        last = self.input.last_press
+        if last and not (isinstance(last, Mouse) or last in _PRESSING_KEYS):
+            return True
+        focus = await describe_focus(tab.page)
+        return not focus or bool(focus.keyboard) or self.input.last_press is not last
 
     @property
     def _tabs_with_code(self) -> list[Tab]:

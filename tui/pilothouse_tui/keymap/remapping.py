@@ -30,6 +30,7 @@ _GIVE_WAY = (
     "helm.later",
     "helm.link",
     "helm.quit",
+    "helm.sign-in",
 )
 
 

@@ -169,6 +169,7 @@ class HubClient:
         """Send an order and wait for the reply. Raises `OrderRefused`."""
         if self._connection is None:
             raise OrderRefused("The hub is not connected.")
+        self._note_completion(order)
         return await self._connection.send(order)
 
     async def ask(self, order: Order) -> Reply | None:
@@ -181,15 +182,19 @@ class HubClient:
 
     def post(self, order: Order) -> None:
         """Send an order without waiting. Orders keep their sequence; a refusal becomes a toast."""
-        if isinstance(order, ReturnHelm) and not order.leave_handoff_open:
-            self._completed = self.handoff(order.session)
+        self._note_completion(order)
         if self._connection:
             self._connection.post(order)
         else:
             self._app.notify("The hub is not connected.", severity="error")
 
+    def _note_completion(self, order: Order) -> None:
+        if isinstance(order, ReturnHelm):
+            self._completed = None if order.leave_handoff_open else self.handoff(order.session)
+
     def report(self, problem: str) -> None:
-        """Show why an order failed, where no screen is left to do so."""
+        """Ring, and show what went wrong, where no screen has a place for it."""
+        self._app.bell()
         self._app.notify(problem, severity="error")
 
     def watch(self, watcher: object, order: Watch) -> None:

@@ -51,7 +51,9 @@ def _check_limits(files: list[orders.OfferedFile]) -> None:
         raise ValueError(f"Nothing was sent: the limit is {orders.MAX_FILE_MEGABYTES} MB in all.")
     # A name is only a label here, but the page's own server may take it for a path.
     if any(not re.fullmatch(rf"[^/\\\x00]{{1,{_LONGEST_NAME}}}", each.name) for each in files):
-        raise ValueError(f"A file's name must have 1 to {_LONGEST_NAME} characters, and no slash.")
+        raise ValueError(
+            f"A file's name must have 1 to {_LONGEST_NAME} characters, and no slash or backslash."
+        )
 
 
 def _split(files: list[orders.OfferedFile], received: bytearray) -> list[FilePayload]:

@@ -17,6 +17,7 @@ from urllib.parse import urldefrag, urlsplit
 import anyio
 from playwright.async_api import Error, Response
 
+from pilothouse.base.concurrency import spawn
 from pilothouse.base.origins import origin_of
 from pilothouse.browser import errors, isolated_world
 from pilothouse.browser.logs import page_of
@@ -62,8 +63,14 @@ class _Challenge:
 class HttpSignIn:
     """Keeps each tab's unanswered request for a name and a password, during one take-over."""
 
-    def __init__(self, browser: SessionBrowser, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        browser: SessionBrowser,
+        is_typing: Callable[[Tab], Awaitable[bool]],
+        on_change: Callable[[], None],
+    ) -> None:
         self._browser = browser
+        self._is_typing = is_typing
         self._on_change = on_change
         self._challenges: dict[Tab, _Challenge] = {}
         self._seen: dict[Tab, Response | None] = {}
@@ -152,8 +159,16 @@ class HttpSignIn:
         )
         is_frame = request.is_navigation_request() and response.frame.parent_frame
         if (is_own_fetch or is_frame) and not self._of(tab):
-            self._challenges[tab] = _Challenge(info, response)
+            spawn(self._note_background(tab, tab.document, _Challenge(info, response)))
         self._on_change()
+
+    async def _note_background(self, tab: Tab, document: int, challenge: _Challenge) -> None:
+        """Keeps the request of a script or a frame, which can come in the middle of a password."""
+        while_typing = await self._is_typing(tab)
+        if self._listening and tab.document == document and not self._of(tab):
+            challenge.info = challenge.info.model_copy(update={"while_typing": while_typing})
+            self._challenges[tab] = challenge
+            self._on_change()
 
 
 def _describe(response: Response) -> SignInInfo | None:

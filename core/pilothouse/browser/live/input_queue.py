@@ -75,6 +75,7 @@ class InputQueue:
     ) -> None:
         self.loss: str | None = None  # in words for the person
         self.stalled = False
+        self.last_press: Gesture | None = None  # the latest key, paste or click to be queued
         self._new_forwarder = new_forwarder
         self._is_prompting = is_prompting
         self._kept: list[_Input] = []
@@ -97,6 +98,8 @@ class InputQueue:
         `on_typed` is as in `InputForwarder.apply`.
         """
         waiting = _Input(tab, tab.document, gesture, on_typed)
+        if waiting.is_key or waiting.is_click:
+            self.last_press = gesture
         # A mouse moves faster than a page follows it, so a move replaces one that still waits.
         last = self._waiting[-1] if len(self._waiting) > 1 else None
         if last and ((waiting.is_move and last.is_move) or waiting.absorb_wheel(last)):
@@ -118,6 +121,11 @@ class InputQueue:
         """Waits for all that is queued to arrive, or drops it once nothing moves for `seconds`."""
         await self._wait_for_worker(seconds)
         self.discard("the page does not answer" if self._waiting else "a prompt was open")
+
+    async def ends_at_prompt(self, seconds: float) -> bool:
+        """Waits as `flush` does, and says whether any keys have been kept for a prompt."""
+        await self._wait_for_worker(seconds)
+        return bool(self._kept)
 
     async def collect_kept(self, seconds: float) -> list[Gesture]:
         """Returns the keys that were kept for a prompt, once the queue has been worked through."""
@@ -208,8 +216,11 @@ class InputQueue:
         return True
 
     def _fail(self, current: _Input, error: Error) -> None:
-        if not errors.is_closure(error):  # else it was the key or click that closed the tab
-            self.discard("the browser would not take a key", current)
+        is_unsent = bool(self._waiting) and self._waiting[0] is current
+        if not errors.is_closure(error):
+            self.discard("the browser would not take a key", *([] if is_unsent else [current]))
+        elif is_unsent:  # else it was the key or click that closed the tab
+            self.discard("its tab has closed")
 
     def _note_stall(self) -> None:
         self.stalled = True

@@ -30,6 +30,7 @@ FEATURE = ConsoleFeature(
                 "{helm.fail}": "Deny what it asked, and say why",
                 "{helm.release}": "Release a field to the agent",
                 "{helm.address} {helm.next-tab}": "Go to an address; next tab",
+                "{helm.sign-in}": "Open a sign-in that came while you typed",
                 "{helm.back} {helm.forward} {helm.reload}": "Back; forward; reload",
                 "{helm.zoom-out} {helm.zoom-in}": "Zoom out; in",
                 "{helm.pixels} {helm.close-up}": "Pixels or text; close-up of a picture",

@@ -11,6 +11,7 @@ from pilothouse_tui.widgets.key_bar import Hint
 
 _ACCENT = "$text-accent"
 _CLOSE_UP = Hint("{helm.close-up}", "Close-up", "close_up", _ACCENT)
+_SIGN_IN = Hint("{helm.sign-in}", "The site asks you to sign in", "sign_in", "$text-warning")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class HelmHints:
     asked: bool  # a hand-off is open
     returns_to_agent: bool
     has_pictures: bool
+    sign_in_waits: bool
 
     def in_key_bar(self, app: App[Any], takeover: TakeOverClient) -> list[Hint]:
         """Return the key bar's hints, the most needed first."""
@@ -30,6 +32,7 @@ class HelmHints:
         return [
             Hint(give, self.leave, "give_back", _ACCENT),
             *_code_hints(takeover),
+            *([_SIGN_IN] if self.sign_in_waits else []),
             *([later] if self.asked and self.returns_to_agent else []),
             *([link] if self.returns_to_agent else []),
             *([Hint("{helm.fail}", "Deny", "fail", "$text-error")] if self.asked else []),

@@ -44,14 +44,19 @@ def split_words(line: str) -> list[str]:
 def paths_in(line: str) -> list[str]:
     """Return the paths that a line names. One alone, or one to a row, needs no quotes."""
     rows = [_local(row.strip()) for row in line.split("\n") if row.strip()]
-    if all(map(os.path.lexists, rows)):
-        return rows
-    paths = []
-    for path in map(_local, split_words(line)):
-        is_pattern = "*" in path and not os.path.lexists(path) and "\0" not in path
-        paths += (sorted(glob.glob(path)) if is_pattern else []) or [path]
+    whole = [path for row in rows for path in _expand(row)]
+    if all(map(os.path.lexists, whole)):
+        return whole
+    paths = [path for word in split_words(line) for path in _expand(_local(word))]
     is_plain = not re.search(r"""['"\\\n]""", line)
     return rows if is_plain and not any(map(os.path.lexists, paths)) else paths
+
+
+def _expand(path: str) -> list[str]:
+    """Return what a path's `*` matches, or else the path. No other character is special."""
+    if "*" not in path or "\0" in path or os.path.lexists(path):
+        return [path]
+    return sorted(glob.glob("*".join(map(glob.escape, path.split("*"))))) or [path]
 
 
 def complete(line: str, is_wanted: Callable[[str], bool]) -> Completion:

@@ -12,7 +12,8 @@ from typing import Any
 
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import Gesture, KeyPress, Mouse, Paste
-from pilothouse.protocol.orders import CollectKeys, Steer
+from pilothouse.protocol.orders import CollectKeys, GoTo, ReturnHelm, Steer
+from pilothouse.protocol.state import SignInInfo, TakeOverInfo
 from pilothouse_tui.features.helm.file_prompt import FilePrompt
 from pilothouse_tui.features.helm.picker_prompt import PickerPrompt
 from pilothouse_tui.features.helm.prompt import HelmPrompt
@@ -22,6 +23,7 @@ from pilothouse_tui.shell.hub_client import HubClient
 from pilothouse_tui.shell.status_text import format_count
 
 _GONE = "The page no longer asks for this. Press esc to go back to it."
+_NOT_DONE = "Not done: the request stays open."
 
 
 class PromptRouter:
@@ -36,6 +38,41 @@ class PromptRouter:
         self._waiting: deque[Gesture] = deque()
         self._job: asyncio.Task[None] | None = None  # gestures wait for it
         self._closed: set[str] = set()
+        self._chosen_sign_in = ""  # the id of one that came while typing, once it is asked for
+        self._final_info: TakeOverInfo | None = None  # from a reply, which the state may lag behind
+        self._loading: asyncio.Task[None] | None = None  # an address, until its page is there
+        self._early_keys = 0  # that were typed meanwhile
+
+    @property
+    def waiting_sign_in(self) -> SignInInfo | None:
+        """The site's request that came while the operator was typing, until they open it."""
+        info = self._info.sign_in
+        return info if info and info.while_typing and info.id != self._chosen_sign_in else None
+
+    @property
+    def _info(self) -> TakeOverInfo:
+        return self._final_info or self._takeover.info
+
+    def open_sign_in(self) -> None:
+        if info := self.waiting_sign_in:
+            self._chosen_sign_in = info.id
+            self.follow_hub()
+
+    def go_to(self, url: str) -> None:
+        """Open an address. Keys are dropped and counted until then, or the old page gets them."""
+        order = GoTo(session=self._session, url=url)
+
+        async def load() -> None:
+            await self._hub.ask(order)
+            if self._loading is asyncio.current_task():
+                self._loading = None
+                if loss := self._take_early_keys():
+                    self._hub.report(loss)
+
+        if self._takeover.takes_input:
+            self._loading = asyncio.create_task(load())
+        else:
+            self._takeover.post(order)
 
     def steer(self, gesture: Gesture) -> None:
         self._waiting.append(gesture)
@@ -57,19 +94,62 @@ class PromptRouter:
             self.prompt = asked
             self._start(self._collect_keys(asked))
 
-    async def finish(self) -> None:
-        """Wait until every answer and key that has been given is on its way to the hub."""
+    async def give_back(self, order: ReturnHelm) -> None:
+        """Carry out the answers that have been typed, and then give the helm back.
+
+        If one is refused or unfinished, the operator is told, and a hand-off is not done.
+        """
+        await self._takeover.finish()
+        problem = None
+        while True:
+            await self._wait_for_jobs()
+            if problem := problem or self._unanswered() or self._take_early_keys():
+                is_open = self._hub.handoff(self._session) and order.failure_reason is None
+                self._hub.report(f"{_NOT_DONE} {problem}" if is_open else problem)
+            changes = {
+                "leave_handoff_open": order.leave_handoff_open or bool(problem),
+                "collects_keys": not problem,
+            }
+            reply = await self._takeover.give_back(order.model_copy(update=changes))
+            if not (reply and reply.take_over):
+                return
+            await self._wait_for_jobs()
+            self._final_info = reply.take_over
+            self.follow_hub()
+            if self.prompt:
+                self._waiting.extend(reply.keys)
+                self._route()
+            else:
+                keys = format_count(len(reply.keys), "key")
+                problem = f"{keys} did not reach the page: the prompt has closed."
+
+    async def _wait_for_jobs(self) -> None:
         while self._job:
             await asyncio.wait([self._job])
+
+    def _unanswered(self) -> str | None:
+        """Say what is wrong with the open prompt, if the operator has begun to answer it."""
+        prompt = self.prompt
+        if prompt and prompt.problem not in ("", _GONE):
+            return prompt.problem
+        if prompt and prompt.touched:
+            return f"What you typed into “{prompt.title}” did not reach the page."
+        return None
+
+    def _take_early_keys(self) -> str | None:
+        keys, self._early_keys = self._early_keys, 0
+        loss = f"{format_count(keys, 'key')} did not reach the page: the address was still loading."
+        return loss if keys else None
 
     def _asked(self) -> HelmPrompt | None:
         if not self._takeover.takes_input:
             return None
-        info, session = self._takeover.info, self._session
+        info, session = self._info, self._session
+        sign_in = None if self.waiting_sign_in else info.sign_in
         prompts = (
             info.chooser and FilePrompt(session, info.chooser),
             info.picker and PickerPrompt(session, info.picker),
-            info.sign_in and SignInPrompt(session, info.sign_in),
+            sign_in and SignInPrompt(session, sign_in),
         )
         return next((each for each in prompts if each and each.id not in self._closed), None)
 
@@ -79,6 +159,8 @@ class PromptRouter:
             if prompt and isinstance(gesture, KeyPress | Paste):
                 self._type(prompt, gesture)
                 self._on_change()
+            elif self._loading and isinstance(gesture, KeyPress | Paste):
+                self._early_keys += 1
             elif not (prompt and isinstance(gesture, Mouse) and gesture.action == "down"):
                 self._takeover.post(Steer(session=self._session, gesture=gesture))
 
@@ -121,8 +203,6 @@ class PromptRouter:
             await prompt.answer(self._hub.send)
         except OrderRefused as refusal:
             prompt.problem = f"{refusal}{self._drop_waiting()}"
-            if self._takeover.leaving:
-                self._hub.report(str(refusal))
         else:
             self._close(prompt)
         finally:

@@ -15,9 +15,10 @@ from textual.screen import Screen
 
 from pilothouse.protocol.client.console_connection import OrderRefused
 from pilothouse.protocol.live_view import KeyPress
-from pilothouse.protocol.orders import AnswerDialog, GoTo, ReturnHelm, SwitchTab, Travel
+from pilothouse.protocol.orders import AnswerDialog, ReturnHelm, SwitchTab, Travel
 from pilothouse.protocol.state import TabInfo
 from pilothouse_tui.features.helm.address_bar import AddressBar, TabStrip
+from pilothouse_tui.features.helm.address_screen import AddressScreen
 from pilothouse_tui.features.helm.close_up import HelmCloseUpScreen
 from pilothouse_tui.features.helm.hints import HelmHints
 from pilothouse_tui.features.helm.pass_screen import PassScreen
@@ -61,6 +62,7 @@ class HelmScreen(Screen[None]):
     BINDINGS = [
         command("f1", "help", "Help", id="helm.help"),
         command("f2", "address", "Address", id="helm.address"),
+        command("shift+f2", "sign_in", "Open the site's sign-in prompt", id="helm.sign-in"),
         command("f3", "travel('back')", "Back", id="helm.back"),
         command("f4", "travel('forward')", "Forward", id="helm.forward"),
         command("f5", "travel('reload')", "Reload", id="helm.reload"),
@@ -151,7 +153,13 @@ class HelmScreen(Screen[None]):
         facts = [self.live.view.zoom_level, *(["‖ recording paused"] if paused else [])]
         if others:
             facts.append(f"◆ {others} waiting")
-        offer = HelmHints(leave, bool(handoff), self.returns_to_agent, self.live.has_pictures)
+        offer = HelmHints(
+            leave,
+            bool(handoff),
+            self.returns_to_agent,
+            self.live.has_pictures,
+            bool(self.prompts.waiting_sign_in),
+        )
         ending = filter(None, [*map(Content, facts), hint_line(self, offer.in_border())])
         set_border_title(frame, subtitle=Content(" · ").join(ending))
         self.query_one("#helm-keys", KeyBar).show(offer.in_key_bar(self.app, self.takeover))
@@ -219,7 +227,8 @@ class HelmScreen(Screen[None]):
     ) -> None:
         """Give the helm back and leave.
 
-        The session's hand-off is done, unless a `failure_reason` fails it or it is for `later`.
+        The session's hand-off is done, unless a `failure_reason` fails it or it is for `later`,
+        or a prompt is left with an answer that the page does not have.
         """
         order = ReturnHelm(
             session=self._session,
@@ -227,13 +236,8 @@ class HelmScreen(Screen[None]):
             leave_handoff_open=later,
             note=note,
         )
-
-        async def give_back() -> None:
-            await self.prompts.finish()
-            await self.takeover.give_back(order)
-
         self.takeover.leaving = True
-        self.app.run_worker(give_back())
+        self.app.run_worker(self.prompts.give_back(order))
         while self in self.app.screen_stack:
             self.app.pop_screen()
 
@@ -281,9 +285,13 @@ class HelmScreen(Screen[None]):
     async def action_address(self) -> None:
         url = next((tab.url for tab in self._tabs if tab.active), "")
         await self.app.push_screen(
-            PromptScreen("Go to", "The address to open in this tab.", "Go", value=url),
-            lambda url: self.takeover.post(GoTo(session=self._session, url=url)) if url else None,
+            AddressScreen(url), lambda url: self.prompts.go_to(url) if url else None
         )
+
+    async def action_sign_in(self) -> None:
+        await self.flush_gestures()
+        self.prompts.open_sign_in()
+        self._update(None)
 
     def action_travel(self, direction: Literal["back", "forward", "reload"]) -> None:
         self.takeover.post(Travel(session=self._session, direction=direction))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 
 from pilothouse.protocol.client.console_connection import OrderRefused
+from pilothouse.protocol.events import Reply
 from pilothouse.protocol.live_view import KeyPress, Paste
 from pilothouse.protocol.orders import (
     AnswerCodeWarning,
@@ -128,10 +129,15 @@ class TakeOverClient:
         async with self._restricting:
             return await self._hub.ask(KeepReadOnly(session=self._session)) is not None
 
-    async def give_back(self, order: ReturnHelm) -> None:
-        """Return the helm, after the queued orders have been sent and `keep_read_only` is done."""
+    async def finish(self) -> None:
+        """Wait until the queued orders have been sent and `keep_read_only` is done."""
         await self._ready.wait()
         async with self._restricting:
-            session = self._hub.session(self._session)
+            pass
+
+    async def give_back(self, order: ReturnHelm) -> Reply | None:
+        """Return the helm, if this console has it."""
+        session = self._hub.session(self._session)
         if session and (self._hub.holds_helm(session) or not self.problem()):
-            self._hub.post(order)
+            return await self._hub.ask(order)
+        return None

@@ -46,5 +46,5 @@ function showSignIn(signIn) {
   const { origin, realm, in_the_clear: exposed } = signIn;
   byId("sign-in-title").textContent = `Sign in to ${origin}`;
   byId("sign-in-text").textContent = [exposed && "The password is sent unencrypted.", realm && `It says: “${realm}”`].filter(Boolean).join(" ");
-  byId("sign-in-name").focus();
+  if (!signIn.while_typing) byId("sign-in-name").focus();
 }
